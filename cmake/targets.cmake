@@ -1,0 +1,20 @@
+include(GNUInstallDirs)
+
+function(normprod_set_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  # Designated initialisers leave the other fields at their defaults on purpose.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+endfunction()
+
+# One folder of lib/: public headers under include/, private ones beside the sources.
+function(normprod_add_library name)
+  add_library(normprod_${name} STATIC ${ARGN})
+  add_library(normprod::${name} ALIAS normprod_${name})
+  normprod_set_compile_options(normprod_${name})
+  set_target_properties(normprod_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(normprod_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()

@@ -1,0 +1,92 @@
+#include "monitor.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace normprod {
+namespace {
+
+constexpr std::size_t longest_trace = 1000;
+/// Bounds are lowered to cover rounding, so a closed gap may not read as exactly 0.
+constexpr double closed_gap = 1e-10;
+
+}  // namespace
+
+Monitor::Monitor(const SolveOptions& options, Goal goal) : options_(options), goal_(goal) {
+  validate(options);
+  summary_.epsilon = options.epsilon;
+}
+
+bool Monitor::offer_energy(double energy) {
+  if (!(energy < summary_.energy)) return false;
+  summary_.energy = energy;
+  return true;
+}
+
+void Monitor::offer_bound(double lower_bound) {
+  summary_.lower_bound = std::max(summary_.lower_bound, lower_bound);
+}
+
+bool Monitor::gap_reached() const {
+  return summary_.relative_gap() <= std::max(options_.relative_gap, closed_gap);
+}
+
+bool Monitor::out_of_time() const {
+  return options_.time_limit && seconds() >= *options_.time_limit;
+}
+
+double Monitor::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+std::optional<StopReason> Monitor::end_iteration(double epsilon, std::optional<double> residual) {
+  ++summary_.iterations;
+  if (options_.epsilon > 0 && residual) summary_.residual = residual;
+  latest_ = {summary_.iterations,  seconds(), summary_.energy,
+             summary_.lower_bound, epsilon,   residual};
+  keep_in_trace(latest_);
+  const bool interrupted = options_.keep_going && !options_.keep_going(latest_);
+
+  if (goal_ == Goal::labeling && gap_reached()) return StopReason::gap;
+  if (goal_ == Goal::beliefs && epsilon <= options_.epsilon && residual &&
+      *residual <= options_.residual) {
+    return StopReason::converged;
+  }
+  if (interrupted) return StopReason::interrupted;
+  if (summary_.iterations == options_.max_iterations) return StopReason::iterations;
+  if (out_of_time()) return StopReason::time;
+  return std::nullopt;
+}
+
+void Monitor::keep_in_trace(const TracePoint& point) {
+  const auto skipped = [this](const TracePoint& at) {
+    return (at.iteration - 1) % trace_step_ != 0;
+  };
+  if (skipped(point)) return;
+  summary_.trace.push_back(point);
+  if (summary_.trace.size() < longest_trace) return;
+  trace_step_ *= 2;
+  std::erase_if(summary_.trace, skipped);
+}
+
+Summary Monitor::finish(StopReason reason) {
+  summary_.stop_reason = reason;
+  latest_.seconds = summary_.seconds = seconds();
+  latest_.energy = summary_.energy;
+  // The energy is a rounded sum, and may fall a last digit below an exact bound.
+  latest_.lower_bound = summary_.lower_bound = std::min(summary_.lower_bound, summary_.energy);
+  if (!summary_.trace.empty() && summary_.trace.back().iteration == latest_.iteration) {
+    summary_.trace.pop_back();
+  }
+  summary_.trace.push_back(latest_);
+  return std::move(summary_);
+}
+
+bool Plateau::reached(double value, double least_gain) {
+  best_ = std::max(best_, value);
+  if (++seen_ % window_ != 0) return false;
+  const double gain = best_ - std::exchange(best_before_window_, best_);
+  return !(gain > least_gain);
+}
+
+}  // namespace normprod

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <normprod/solver/options.h>
+#include <normprod/solver/summary.h>
+
+#include <chrono>
+#include <optional>
+
+namespace normprod {
+
+/// A search for a labeling stops on the gap; one for beliefs, on the residual.
+enum class Goal { labeling, beliefs };
+
+/// The stopping rule of both solvers. It keeps the best figures, the clock and the trace.
+class Monitor {
+ public:
+  /// Starts the clock. `options` must outlive the monitor.
+  Monitor(const SolveOptions& options, Goal goal);
+
+  /// True if this is the least energy so far, so that the caller should keep its labeling.
+  bool offer_energy(double energy);
+  void offer_bound(double lower_bound);
+
+  /// Counts an iteration that ran at temperature `epsilon`, and says whether to stop after it.
+  std::optional<StopReason> end_iteration(double epsilon, std::optional<double> residual = {});
+
+  bool gap_reached() const;
+  bool out_of_time() const;
+  double seconds() const;
+  /// The best figures so far.
+  const Summary& summary() const { return summary_; }
+
+  /// Stops the clock. Figures offered since the last iteration count.
+  Summary finish(StopReason reason);
+
+ private:
+  void keep_in_trace(const TracePoint& point);
+
+  const SolveOptions& options_;
+  Goal goal_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Summary summary_;
+  TracePoint latest_;
+  int trace_step_ = 1;
+};
+
+/// Notices when a figure that should rise has stopped rising.
+class Plateau {
+ public:
+  /// Looks at the gain once in every `window` values.
+  explicit Plateau(int window) : window_(window) {}
+
+  /// True if a window has just ended in which the best value rose by no more than `least_gain`.
+  bool reached(double value, double least_gain);
+
+ private:
+  int window_;
+  int seen_ = 0;
+  double best_ = -std::numeric_limits<double>::infinity();
+  double best_before_window_ = best_;
+};
+
+}  // namespace normprod

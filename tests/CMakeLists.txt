@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+find_package(benchmark REQUIRED)
+
+# One test program from the given sources, run as one CTest test.
+function(normprod_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${TEST_SOURCES})
+  normprod_set_compile_options(${name}_test)
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_test PRIVATE Catch2::Catch2WithMain TBB::tbb ${TEST_LIBRARIES})
+  # Assertions compile slowly when optimised; the libraries under test keep the build's flags.
+  target_compile_options(${name}_test PRIVATE -O1)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+add_subdirectory(solver/grid)
+add_subdirectory(solver/graph)
+if(NORMPROD_VISION)
+  add_subdirectory(io)
+  add_subdirectory(vision/stereo)
+  add_subdirectory(vision/denoise)
+  add_subdirectory(render)
+  add_subdirectory(cli)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(normprod_bench ${sources})
+normprod_set_compile_options(normprod_bench)
+target_include_directories(normprod_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(normprod_bench PRIVATE
+  normprod::solver benchmark::benchmark_main TBB::tbb fmt::fmt)
+set_target_properties(normprod_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
