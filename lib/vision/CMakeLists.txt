@@ -1,0 +1,6 @@
+normprod_add_library(vision progress.cpp tiles.cpp)
+target_link_libraries(normprod_vision
+  PUBLIC normprod::solver opencv_core
+  PRIVATE opencv_imgproc opencv_calib3d hwy::hwy TBB::tbb fmt::fmt)
+add_subdirectory(stereo)
+add_subdirectory(denoise)
