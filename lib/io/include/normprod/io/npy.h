@@ -1,0 +1,32 @@
+#pragma once
+
+#include <normprod/io/output_files.h>
+#include <normprod/model/grid_mrf.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace normprod {
+
+using Shape = std::vector<std::size_t>;
+
+struct NpyArray {
+  Shape shape;
+  /// In C order, in the narrowest type that holds every value exactly.
+  Numbers numbers;
+};
+
+/// Reads NumPy's format: any real type, either byte order, C or Fortran order. Throws FileError.
+NpyArray read_npy(const Path& path);
+
+/// Reads and checks the header alone.
+Shape read_npy_shape(const Path& path);
+
+void write_npy(OutputFiles& files, const Path& path, const Shape& shape,
+               std::span<const std::int32_t> values);
+void write_npy(OutputFiles& files, const Path& path, const Shape& shape,
+               std::span<const float> values);
+
+}  // namespace normprod

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <normprod/solver/options.h>
+#include <normprod/solver/summary.h>
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace normprod {
+
+using Value = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
+
+/// One measure of the distance from the truth.
+struct ErrorFigure {
+  std::string key;    ///< In JSON: "bad_2".
+  std::string label;  ///< For people: "bad-2".
+  double value = 0;
+  std::string unit;  ///< "%", "px", "dB" or none.
+  bool higher_is_better = false;
+};
+
+/// All that is said about one run: on the terminal, in JSON and on the page.
+struct Report {
+  struct Seconds {
+    double total = 0;
+    /// All but reading and writing files.
+    double compute = 0;
+  };
+
+  Summary summary;
+  Entropy entropy = Entropy::trw;
+  /// Which model the energy and the bound belong to: "450 × 375 grid, 60 labels".
+  std::string model;
+  /// Every setting used, found ones too, under its option's name with '_' for '-'.
+  std::map<std::string, Value> settings;
+  /// Further top-level keys of the JSON report.
+  std::map<std::string, Value> figures;
+  /// The first is the one that is plotted.
+  std::vector<ErrorFigure> errors;
+  /// What the run found, a short line each: "Noise: Gaussian, σ = 24.8".
+  std::vector<std::string> findings;
+  /// Whole sentences.
+  std::vector<std::string> warnings;
+
+  std::string command;
+  std::vector<std::string> inputs;
+  /// A shell command that repeats the run.
+  std::string command_line;
+  Seconds seconds;
+};
+
+/// Strict JSON: a figure that is not finite is null.
+std::string json_report(const Report& report);
+std::string json_comparison(std::span<const Report> runs, Report::Seconds seconds);
+
+/// A few lines for a terminal.
+std::string text_summary(const Report& report);
+std::string text_table(std::span<const Report> runs);
+
+}  // namespace normprod
