@@ -1,12 +1,12 @@
 #pragma once
 
-#include "progress.h"
 #include "settings.h"
 
 #include <normprod/io/output_files.h>
 #include <normprod/render/picture.h>
 #include <normprod/render/report.h>
 #include <normprod/solver/options.h>
+#include <normprod/vision/progress.h>
 
 #include <functional>
 #include <memory>
@@ -33,7 +33,7 @@ class Job {
  public:
   virtual ~Job() = default;
 
-  virtual void prepare(Progress& /*progress*/) {}
+  virtual void prepare(const Progress& /*progress*/) {}
 
   /// The options where the user gives none. Asked after `prepare`.
   virtual SolveOptions defaults() const = 0;
@@ -41,9 +41,8 @@ class Job {
   /// The ε that `compare` tries by default: from 0 to where the result has melted.
   virtual std::vector<double> epsilon_ladder() const { return {0, 0.1, 1, 10}; }
 
-  /// `options.keep_going` draws the solver's progress and answers Ctrl-C. A job that solves many
-  /// tiles replaces it with its own call of `progress.update`.
-  virtual Result solve(const SolveOptions& options, Progress& progress) = 0;
+  /// `solve_in_turn` ties the solver to `progress`, and so to the bar and to Ctrl-C.
+  virtual Result solve(const SolveOptions& options, const Progress& progress) = 0;
 };
 
 /// Suits beliefs that are written as float32.

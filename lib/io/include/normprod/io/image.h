@@ -10,8 +10,8 @@
 namespace normprod {
 
 /// Reads PNG, JPEG, TIFF, PGM, PPM, PFM or NPY, told by content. The image is upright, of depth
-/// CV_8U, CV_16U or CV_32F with its values as stored, and grey, BGR or BGRA. Throws FileError, for
-/// a truncated file too.
+/// CV_8U, CV_16U or CV_32F with its values as stored, and its 1 to 4 channels are grey, grey and
+/// alpha, BGR or BGRA. Throws FileError, for a truncated file too.
 cv::Mat read_image(const Path& path);
 
 /// As if `bytes` had been read from `path`.
