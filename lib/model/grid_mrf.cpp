@@ -58,8 +58,8 @@ void validate_costs(const GridMrf& model, const Buffer<T>& costs) {
                         place(model, pixel), std::isnan(cost) ? "NaN" : fmt::format("{}", cost),
                         GridMrf::max_magnitude));
   }
-  throw std::invalid_argument(fmt::format(
-      "every cost at {} is infinite, so the model is infeasible", place(model, pixel)));
+  throw std::invalid_argument(
+      fmt::format("every cost at {} is infinite, so the model is infeasible", place(model, pixel)));
 }
 
 template <class T>

@@ -34,7 +34,7 @@ struct Smoothness {
 /// its edges' weighted smoothness.
 struct GridMrf {
   static constexpr int max_labels = 16'384;
-  static constexpr int max_offset = 1 << 29;
+  static constexpr int max_offset = 1 << 17;
   /// Bounds finite costs and weights, so that no energy overflows.
   static constexpr double max_magnitude = 1e100;
 

@@ -1,0 +1,77 @@
+#include <normprod/solver/grid_solver.h>
+
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "grid/engine.h"
+#include "grid/searches.h"
+
+namespace normprod {
+namespace {
+
+/// A single row or column is one tree, whose `trw` numbers are Bethe's.
+Entropy effective_entropy(int width, int height, const SolveOptions& options) {
+  const Entropy entropy = options.entropy.value_or(Entropy::trw);
+  return entropy == Entropy::trw && std::min(width, height) == 1 ? Entropy::bethe : entropy;
+}
+
+void validate(const SolveOptions& options, const GridOptions& grid_options) {
+  const auto require = [](bool holds, const char* message) {
+    if (!holds) throw std::invalid_argument(message);
+  };
+  validate(options);
+  require(options.entropy != Entropy::convex_bethe,
+          "the entropy convex-bethe is for general graphs; on a grid use trw, which has the same "
+          "numbers away from the border");
+  require(options.epsilon > 0 || !(grid_options.beliefs || grid_options.moments),
+          "beliefs need an epsilon above 0");
+  require(grid_options.narrowest <= grid_options.widest,
+          "the narrowest precision must not be wider than the widest");
+}
+
+}  // namespace
+
+GridSolution solve(const GridMrf& model, const SolveOptions& options,
+                   const GridOptions& grid_options) {
+  validate(options, grid_options);
+  validate(model);
+  const auto search = options.epsilon > 0 ? grid::search_beliefs : grid::search_labeling;
+  return search(model, options, grid_options,
+                effective_entropy(model.width, model.height, options));
+}
+
+std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOptions& options,
+                               const GridOptions& grid_options) {
+  const Precision precision = grid_options.widest;
+  const double lane_bytes = 2 << static_cast<int>(precision);
+  const int side = grid::tile_side(precision);
+  const auto padded = [&](int size) { return std::ceil(1.0 * size / side) * side; };
+  const double pixels = padded(width) * padded(height);
+  const double depth = labels + 3;  // Covers the padding of tiles and of messages.
+
+  // Costs, potentials and what a pass carries; then messages or averages; then, while the lanes
+  // widen, the narrower potentials.
+  const bool splits = effective_entropy(width, height, options) == Entropy::trw;
+  const double volumes = 3 +
+                         (!splits               ? 2
+                          : options.epsilon > 0 ? 1
+                                                : 0) +
+                         (precision > grid_options.narrowest ? 0.5 : 0);
+  constexpr double planes = 16;
+  const double outputs = sizeof(float) * (6 + (grid_options.beliefs ? labels : 0));
+  const double threads = std::min<double>(tbb::this_task_arena::max_concurrency(),
+                                          padded(std::max(width, height)) / side);
+  const double workspace = (std::max(width, height) + side + 64) * depth * side * lane_bytes;
+  constexpr double page_rounding = 16 << 20;
+  return static_cast<std::size_t>(
+      std::min(pixels * ((volumes * depth + planes) * lane_bytes + outputs) + threads * workspace +
+                   page_rounding,
+               1e19));
+}
+
+std::string_view instruction_set() { return grid::instruction_set(); }
+
+}  // namespace normprod

@@ -1,0 +1,272 @@
+// The engine for one kind of lanes: owns the arrays, and runs passes over all strips.
+
+#if defined(NORMPROD_GRID_LANE_ENGINE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NORMPROD_GRID_LANE_ENGINE_INL_H
+#undef NORMPROD_GRID_LANE_ENGINE_INL_H
+#else
+#define NORMPROD_GRID_LANE_ENGINE_INL_H
+#endif
+
+#include "grid/bound-inl.h"
+#include "grid/engine.h"
+#include "grid/polish-inl.h"
+#include "grid/readers-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace normprod::grid::HWY_NAMESPACE {
+
+template <class V>
+class LaneEngine final : public Engine {
+ public:
+  LaneEngine(const EngineSetup& setup, const Progress& progress)
+      : setup_(setup),
+        model_(setup, workers_),
+        tiling_(model_.tiling),
+        labels_(setup.model.labels) {
+    state_.potentials = {tiling_, labels_};
+    state_.carried = {tiling_, labels_};
+    readings_.labels = {tiling_, rows};
+    if (setup.options.margin) readings_.margins = {tiling_, rows};
+    start_potentials(progress);
+    if (splits()) return;
+    for (const Direction direction : {columns, rows}) {
+      messages_[direction] =
+          Buffer<Lane<V>>(tiling_.strips(direction) * messages_per_strip(direction) * side);
+      for_each_strip(direction, [&](const Strip& strip, Workspace&) HWY_ATTR {
+        std::fill_n(numbers(messages(strip)), messages_per_strip(direction) * side, 0);
+      });
+    }
+  }
+
+  std::optional<double> iterate(const Step& step) override {
+    if (step.averaging > 0 && state_.averages.empty()) {
+      state_.averages = {tiling_, labels_};
+      state_.averages.clear();
+    }
+    const double temperature = chain_temperature(step.epsilon);
+    const bool exact = temperature < coldest;
+    // Between the two passes, the columns' minima and the rows' belong to one split.
+    long double minima = 0;
+    for (const Direction direction : {columns, rows}) {
+      minima += sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
+        LabelReader<V> reader(strip, labels_, readings_);
+        typename Pass<V>::Minima found;
+        run_pass(
+            strip, temperature, workspace,
+            step.read_labels && direction == rows ? &reader : nullptr, [&](Pass<V>& pass) HWY_ATTR {
+              found = state_.averages.empty() ? pass.template hand_over<false>(state_, step, exact)
+                                              : pass.template hand_over<true>(state_, step, exact);
+            });
+        return direction == columns ? found.after : found.before;
+      });
+    }
+    if (splits() && exact) return model_.lower_bound(minima);
+    return std::nullopt;
+  }
+
+  double lower_bound() override {
+    // Without a split of their own, the two directions get half of the marginals each. A single
+    // chain gets all of θ.
+    const double share = splits() || tiling_.width == 1 ? 0 : tiling_.height == 1 ? 1 : 0.5;
+    long double minima = 0;
+    for (const Direction direction : {columns, rows}) {
+      minima += sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
+        return chain_minima(model_, state_, share, strip, workspace);
+      });
+    }
+    return model_.lower_bound(minima);
+  }
+
+  BeliefFigures read_beliefs(double epsilon) override {
+    const std::size_t pixels = setup_.model.pixels();
+    if (setup_.options.beliefs) readings_.beliefs.resize(pixels * labels_);
+    if (setup_.options.moments) {
+      readings_.mean.resize(pixels);
+      readings_.deviation.resize(pixels);
+    }
+    const double temperature = std::max(chain_temperature(epsilon), 1e-20);
+    std::vector<double> residuals(tiling_.strips(rows));
+    long double expected = 0;
+    for (const Direction direction : {columns, rows}) {
+      expected +=
+          sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
+            BeliefReader<V> reader(model_, state_, strip, temperature, readings_, workspace);
+            run_pass(strip, temperature, workspace, &reader,
+                     [&](Pass<V>& pass) HWY_ATTR { pass.look(state_); });
+            if (direction == rows) residuals[strip.index] = reader.residual;
+            return reader.expected_energy();
+          });
+    }
+    return {model_.energy(expected), *std::ranges::max_element(residuals)};
+  }
+
+  void polish() override {
+    for (const Direction direction : {columns, rows}) {
+      EdgePlanes<V>& crossing_edges = crossing_edges_[direction];
+      if (crossing_edges.weight.empty()) {
+        crossing_edges = model_.edges[crossing(direction)].transposed(workers_);
+      }
+      Plane<V>& labels = readings_.labels;
+      labels = labels.transposed(workers_);
+      Plane<V> polished(tiling_, direction);
+      for (const int parity : {0, 1}) {
+        for_each_strip(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
+          polish_strip(model_, crossing_edges, labels, parity, strip, workspace, polished);
+        });
+        std::swap(labels, polished);
+      }
+    }
+  }
+
+  GridLabeling labeling() override {
+    const Buffer<std::int32_t>& offsets = setup_.model.offsets;
+    if (offsets.empty()) {
+      return in_image_order<std::int32_t>(readings_.labels,
+                                          [](Lane<V> label, std::size_t) { return label; });
+    }
+    return in_image_order<std::int32_t>(
+        readings_.labels, [offset = offsets.data()](Lane<V> label, std::size_t pixel) {
+          return static_cast<std::int32_t>(label) + offset[pixel];
+        });
+  }
+
+  void hand_over(GridSolution& solution) override {
+    solution.beliefs = std::move(readings_.beliefs);
+    solution.mean = std::move(readings_.mean);
+    solution.deviation = std::move(readings_.deviation);
+    if (readings_.margins.empty()) return;
+    // Under `trw` a chain's marginal is half of the pixel's.
+    const auto unit = static_cast<float>((splits() ? 2 : 1) / model_.units);
+    solution.margin = in_image_order<float>(
+        readings_.margins, [=](Lane<V> margin, std::size_t) { return margin * unit; });
+  }
+
+  Progress retire() override {
+    for_each_position([&](const Strip& strip, int y, Workspace&) HWY_ATTR {
+      const V* costs = model_.costs.at(strip, y);
+      V* potentials = state_.potentials.at(strip, y);
+      for (int l = 0; l < labels_; ++l) potentials[l] = subtract(potentials[l], starting(costs[l]));
+    });
+    return
+        [moved = std::make_shared<const Volume<V>>(std::move(state_.potentials)), tiling = tiling_,
+         labels = labels_, units = model_.units](int x, int y, int count, double* out) HWY_ATTR {
+          const V* pixels = moved->at(tiling.strip(columns, x / side), y);
+          for (int l = 0; l < labels; ++l) {
+            for (int k = 0; k < count; ++k) *out++ = numbers(pixels + l)[x % side + k] / units;
+          }
+        };
+  }
+
+ private:
+  static constexpr int side = lane_count<V>;
+
+  /// True under `trw`, where rows and columns split θ, and no message outlives its pass.
+  bool splits() const { return setup_.entropy == Entropy::trw; }
+
+  double chain_temperature(double epsilon) const {
+    return epsilon * model_.units * (splits() ? 0.5 : 1);
+  }
+
+  V starting(V cost) const { return splits() ? part(fraction<V>(0.5), cost) : cost; }
+
+  void start_potentials(const Progress& progress) {
+    for_each_position([&](const Strip& strip, int y, Workspace& workspace) HWY_ATTR {
+      const V* costs = model_.costs.at(strip, y);
+      V* potentials = state_.potentials.at(strip, y);
+      for (int l = 0; l < labels_; ++l) potentials[l] = starting(costs[l]);
+      fill(state_.carried.at(strip, y), labels_, all<V>(0));
+      if (!progress || y >= tiling_.height) return;
+      workspace.begin_task();
+      auto* moves = workspace.take<double>(labels_ * side);
+      progress(strip.first_chain, y, side, moves);
+      constexpr double limit = ceiling(precision_of<V>);
+      for (int k = 0; k < labels_ * side; ++k) {
+        Lane<V>& potential = numbers(potentials)[k];
+        potential =
+            static_cast<Lane<V>>(std::clamp(potential + moves[k] * model_.units, -limit, limit));
+      }
+    });
+  }
+
+  /// Under `trw` calls `split_pass`; under the other entropies there is only one kind of pass.
+  template <class SplitPass>
+  void run_pass(const Strip& strip, double temperature, Workspace& workspace, Observer<V>* observer,
+                const SplitPass& split_pass) {
+    with_messenger<V>(model_.shape, temperature, workspace, [&](Messenger<V>& messenger) HWY_ATTR {
+      Pass<V> pass(model_, strip, messenger, workspace, observer);
+      if (splits()) {
+        split_pass(pass);
+      } else {
+        pass.propagate(state_, setup_.entropy, messages(strip));
+      }
+    });
+  }
+
+  std::size_t messages_per_strip(Direction direction) const {
+    return static_cast<std::size_t>(tiling_.chains(crossing(direction))) * model_.shape.room();
+  }
+
+  V* messages(const Strip& strip) {
+    return reinterpret_cast<V*>(messages_[strip.direction].data()) +
+           strip.index * messages_per_strip(strip.direction);
+  }
+
+  template <class Task>
+  void for_each_strip(Direction direction, const Task& task) {
+    workers_.for_each(tiling_.strips(direction), [&](int index, Workspace& workspace) HWY_ATTR {
+      task(tiling_.strip(direction, index), workspace);
+    });
+  }
+
+  template <class Task>
+  long double sum_over_strips(Direction direction, const Task& task) {
+    return workers_.sum(tiling_.strips(direction), [&](int index, Workspace& workspace) HWY_ATTR {
+      return task(tiling_.strip(direction, index), workspace);
+    });
+  }
+
+  /// Visits every position of every strip of columns, padding included, in memory order.
+  template <class Task>
+  void for_each_position(const Task& task) {
+    for_each_strip(rows, [&](const Strip& band, Workspace& workspace) HWY_ATTR {
+      for (int index = 0; index < tiling_.strips(columns); ++index) {
+        const Strip strip = tiling_.strip(columns, index);
+        for (int y = band.first_chain; y < band.first_chain + side; ++y) task(strip, y, workspace);
+      }
+    });
+  }
+
+  /// `value(number, pixel)` of each number in a plane that is laid out for the rows.
+  template <class T, class Value>
+  Buffer<T> in_image_order(const Plane<V>& plane, const Value& value) {
+    const Plane<V> upright = plane.transposed(workers_);
+    Buffer<T> image(setup_.model.pixels());
+    for_each_strip(rows, [&](const Strip& band, Workspace&) HWY_ATTR {
+      for (int y = band.first_chain; y < band.first_chain + band.chains; ++y) {
+        const std::size_t first = static_cast<std::size_t>(y) * band.length;
+        const Lane<V>* line = upright.line(y);
+        T* HWY_RESTRICT out = &image[first];
+        for (int x = 0, width = band.length; x < width; ++x)
+          out[x] = static_cast<T>(value(line[x], first + x));
+      }
+    });
+    return image;
+  }
+
+  const EngineSetup setup_;
+  Workers workers_;
+  const LaneModel<V> model_;
+  const Tiling<V> tiling_;
+  const int labels_;
+  State<V> state_;
+  /// Only without a split.
+  Buffer<Lane<V>> messages_[2];
+  /// For polishing: the edges that cross each direction, laid out for it.
+  EdgePlanes<V> crossing_edges_[2];
+  Readings<V> readings_;
+};
+
+}  // namespace normprod::grid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,259 @@
+// The message along one edge, for a strip of chains at once:
+//
+//     out(l) = softmin_T over k of source(k) − least + min(weight × |l + shift − k|^e, cap)
+
+#if defined(NORMPROD_GRID_MESSAGES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NORMPROD_GRID_MESSAGES_INL_H
+#undef NORMPROD_GRID_MESSAGES_INL_H
+#else
+#define NORMPROD_GRID_MESSAGES_INL_H
+#endif
+
+#include "grid/convolution-inl.h"
+#include "grid/semirings-inl.h"
+#include "grid/workspace.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace normprod::grid::HWY_NAMESPACE {
+
+template <class V>
+struct Edge {
+  V weight;
+  /// The most that the edge can cost.
+  V cap;
+  /// The receiver's offset less the sender's.
+  V shift;
+
+  HWY_INLINE Edge reversed() const { return {weight, cap, hn::Neg(shift)}; }
+
+  /// What a jump costs that is not negative.
+  HWY_INLINE V cost(Penalty penalty, V jump) const {
+    const V linear = multiply(weight, jump);
+    return hn::Min(penalty == Penalty::quadratic ? multiply(linear, jump) : linear, cap);
+  }
+};
+
+/// What all the messages of a model have in common. Potts is linear smoothness with a low cap.
+struct MessageShape {
+  int labels = 0;
+  Penalty penalty = Penalty::linear;
+  /// Longer jumps cost the cap, or cannot occur.
+  int radius = 0;
+  int max_shift = 0;
+  /// The greatest cap, in the lanes' units.
+  double max_cap = 0;
+
+  /// Vectors to set aside for one message.
+  int room() const { return (labels + label_block - 1) / label_block * label_block; }
+};
+
+template <class V>
+class Messenger {
+ public:
+  /// Where the caller puts the sender's costs before each `send`.
+  V* source() const { return source_; }
+
+  /// `least` is the minimum of the source, and `out` has `MessageShape::room()`.
+  virtual void send(const Edge<V>& edge, V least, V* out) = 0;
+
+ protected:
+  Messenger(const MessageShape& shape, Workspace& workspace)
+      : shape_(shape),
+        overhang_(std::min(shape.max_shift, shape.labels + shape.radius)),
+        padding_(overhang_ + shape.radius + label_block + 1),
+        source_(take_padded(workspace, top<V>())),
+        unshifted_(take_padded(workspace, top<V>())),
+        factors_(workspace.take<V>(shape.radius + 1)) {}
+  ~Messenger() = default;
+
+  template <class Value>
+  Value* take_padded(Workspace& workspace, const Value& padding) const {
+    const int size = shape_.labels + 2 * padding_;
+    auto* values = workspace.take<Value>(size);
+    for (int k = 0; k < size; ++k) values[k] = padding;
+    return values + padding_;
+  }
+
+  /// Fills `factors_` out to the longest jump that some lane pays less than its cap for, and
+  /// returns that jump.
+  template <class Semiring>
+  HWY_INLINE int tabulate_factors(const Semiring& ring, const Edge<V>& edge, int longest) {
+    const V curvature =
+        shape_.penalty == Penalty::quadratic ? add(edge.weight, edge.weight) : all<V>(0);
+    V cost = all<V>(0);
+    V slope = edge.weight;
+    factors_[0] = ring.factor(cost);
+    for (int jump = 1; jump <= longest; ++jump, slope = add(slope, curvature)) {
+      cost = hn::Min(add(cost, slope), edge.cap);
+      if (jump > short_radius && hn::AllTrue(hn::DFromV<V>(), hn::Eq(cost, edge.cap))) {
+        return jump - 1;
+      }
+      factors_[jump] = ring.factor(cost);
+    }
+    return longest;
+  }
+
+  /// Calls `compute(span, message)` for the message as seen from the sender's labels, over all that
+  /// some lane needs, and then moves each lane by its own shift: one conditional step for each bit.
+  template <class Compute>
+  HWY_INLINE void with_shift(V shifts, V* out, const Compute& compute) {
+    const hn::DFromV<V> tag;
+    const int labels = shape_.labels;
+    if (overhang_ == 0 || hn::AllTrue(tag, hn::Eq(shifts, all<V>(0)))) {
+      return compute(Span{0, labels}, out);
+    }
+    shifts = hn::Min(hn::Max(shifts, all<V>(-overhang_)), all<V>(overhang_));
+    const int lowest = std::min<int>(hn::GetLane(hn::MinOfLanes(tag, shifts)), 0);
+    const int highest = std::max<int>(hn::GetLane(hn::MaxOfLanes(tag, shifts)), 0);
+    compute(Span{lowest, labels + highest}, unshifted_);
+
+    V* message = unshifted_ + lowest;
+    V remaining = hn::Sub(shifts, all<V>(lowest));
+    for (int most = highest - lowest; most > 0;) {
+      const int step = (most + 1) / 2;
+      most -= step;
+      const auto moves = hn::Gt(remaining, all<V>(step - 1));
+      remaining = hn::Sub(remaining, hn::IfThenElseZero(moves, all<V>(step)));
+      V* moved = most == 0 ? out : message;
+      for (int l = 0; l < labels + most; ++l) {
+        moved[l] = hn::IfThenElse(moves, message[l + step], message[l]);
+      }
+    }
+  }
+
+  /// Up to here a plain convolution is as fast as a recursion.
+  static constexpr int short_radius = 4;
+
+  const MessageShape shape_;
+  /// A shift beyond this puts every label out of reach, and gives the same message.
+  const int overhang_;
+  const int padding_;
+  V* const source_;
+  V* const unshifted_;
+  V* const factors_;
+};
+
+/// T = 0. Exact on whole numbers, except that saturation may lower an entry.
+template <class V>
+class HardMessenger final : public Messenger<V> {
+ public:
+  HardMessenger(const MessageShape& shape, Workspace& workspace)
+      : Messenger<V>(shape, workspace), hull_(workspace.take<int>(shape.labels)) {}
+
+  void send(const Edge<V>& edge, V least, V* out) override {
+    const MessageShape& shape = this->shape_;
+    const V* source = this->source_;
+    const V cap = edge.cap;
+    const bool linear = shape.penalty != Penalty::quadratic;
+    const int longest_convolution = linear ? this->short_radius : wide_radius;
+    const int radius =
+        this->tabulate_factors(MinPlus<V>(), edge, std::min(shape.radius, longest_convolution + 1));
+
+    this->with_shift(edge.shift, out, [&](Span span, V* message) HWY_ATTR {
+      const auto emit = [=](int j, V value)
+                            HWY_ATTR { message[j] = hn::Min(subtract(value, least), cap); };
+      if (radius <= longest_convolution) {
+        return convolve(MinPlus<V>(), source, this->factors_, radius, span, emit);
+      }
+      if (linear) {
+        linear_envelope(source, edge.weight, span, message);
+      } else {
+        parabola_envelope(source, shape.labels, edge.weight, span, hull_, message);
+      }
+      for (int j = span.first; j < span.end; ++j) emit(j, message[j]);
+    });
+  }
+
+ private:
+  /// From here on, one lane's envelope at a time beats a convolution of all lanes.
+  static constexpr int wide_radius = 32 * lane_count<V>;
+
+  int* const hull_;
+};
+
+/// T > 0. Near labels come from a convolution, and those that cost the cap from running sums.
+template <class V, class Semiring>
+class SoftMessenger final : public Messenger<V> {
+ public:
+  SoftMessenger(const MessageShape& shape, Workspace& workspace, double temperature)
+      : Messenger<V>(shape, workspace),
+        ring_(temperature),
+        values_(this->take_padded(workspace, ring_.none())),
+        up_to_(this->take_padded(workspace, ring_.none())),
+        from_(this->take_padded(workspace, ring_.none())),
+        sums_(this->take_padded(workspace, ring_.none())),
+        suffixes_(workspace.take<Value>(shape.radius)) {}
+
+  void send(const Edge<V>& edge, V least, V* out) override {
+    const Semiring ring = ring_;
+    const int labels = this->shape_.labels;
+    for (int k = 0; k < labels; ++k) values_[k] = ring.value(subtract(this->source_[k], least));
+    accumulate(ring);
+    const V* factors = this->factors_;
+    const int radius = this->tabulate_factors(ring, edge, this->shape_.radius);
+    const V cap = ring.factor(edge.cap);
+
+    this->with_shift(edge.shift, out, [&](Span span, V* message) HWY_ATTR {
+      const auto emit = [&](int j, const Value& near) HWY_ATTR {
+        const Value far = ring.plus(up_to_[std::min(j - radius - 1, labels - 1)],
+                                    from_[std::max(j + radius + 1, 0)]);
+        message[j] = ring.cost(ring.plus(near, ring.times(far, cap)));
+      };
+      if (radius <= this->short_radius || this->shape_.penalty == Penalty::quadratic) {
+        return convolve(ring, values_, factors, radius, span, emit);
+      }
+      const int count = span.end - span.first;
+      for (int j = span.first; j < span.end; ++j) sums_[j] = values_[j];
+      add_linear_side(ring, values_, factors, radius, span.first, 1, count, suffixes_, sums_);
+      add_linear_side(ring, values_, factors, radius, span.end - 1, -1, count, suffixes_, sums_);
+      for (int j = span.first; j < span.end; ++j) emit(j, sums_[j]);
+    });
+  }
+
+ private:
+  using Value = typename Semiring::Value;
+
+  HWY_INLINE void accumulate(const Semiring& ring) {
+    const int last = this->shape_.labels - 1;
+    Value rising = up_to_[0] = values_[0];
+    Value falling = from_[last] = values_[last];
+    for (int k = 1; k <= last; ++k) {
+      up_to_[k] = rising = ring.plus(rising, values_[k]);
+      from_[last - k] = falling = ring.plus(falling, values_[last - k]);
+    }
+  }
+
+  const Semiring ring_;
+  Value* const values_;
+  /// The sums of the values up to each label, and from each label on.
+  Value* const up_to_;
+  Value* const from_;
+  Value* const sums_;
+  Value* const suffixes_;
+};
+
+/// Below this temperature, in the lanes' units, a softmin is the minimum.
+constexpr double coldest = 0.25;
+
+/// Calls `use` with the fastest messenger that is right at this temperature.
+template <class V, class Use>
+void with_messenger(const MessageShape& shape, double temperature, Workspace& workspace,
+                    const Use& use) {
+  if (temperature < coldest) {
+    HardMessenger<V> messenger(shape, workspace);
+    return use(messenger);
+  }
+  if constexpr (!saturates<V>) {
+    if (shape.max_cap <= SumProduct<V>::steepest * temperature) {
+      SoftMessenger<V, SumProduct<V>> messenger(shape, workspace, temperature);
+      return use(messenger);
+    }
+  }
+  SoftMessenger<V, LogSumExp<V>> messenger(shape, workspace, temperature);
+  use(messenger);
+}
+
+}  // namespace normprod::grid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,296 @@
+// Passes along a strip of chains: the heart of the grid solver.
+//
+// The costs θ are split between the column and the row through each pixel. Given the split all
+// chains are independent, so strips run on any thread, in any order. Only the part that belongs to
+// the direction about to pass is stored: the potentials.
+
+#if defined(NORMPROD_GRID_PASSES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NORMPROD_GRID_PASSES_INL_H
+#undef NORMPROD_GRID_PASSES_INL_H
+#else
+#define NORMPROD_GRID_PASSES_INL_H
+#endif
+
+#include <hwy/cache_control.h>
+
+#include "grid/lane_model-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace normprod::grid::HWY_NAMESPACE {
+
+/// Everything that one pass leaves to the next, laid out for the direction about to pass.
+template <class V>
+struct State {
+  Volume<V> potentials;
+  /// Under `trw` the last step; after any other pass, the last marginals.
+  Volume<V> carried;
+  /// See `Step::averaging`. Empty until it is first used.
+  Volume<V> averages;
+};
+
+/// What a forward pass knows at one position.
+template <class V>
+struct Visit {
+  int position = 0;
+  /// Costs, up to a constant, and their minimum.
+  const V* marginal = nullptr;
+  V least;
+  /// The belief is proportional to exp(−share × marginal / T).
+  V share;
+};
+
+/// Reads results off a forward pass, which pays nothing for this when it has no observer.
+template <class V>
+class Observer {
+ public:
+  virtual void visit(const Visit<V>& visit) = 0;
+  /// The message about to go to the next position, as `Messenger::send` takes it.
+  virtual void sending(const Edge<V>& /*edge*/, const V* /*source*/, V /*least*/) {}
+
+ protected:
+  ~Observer() = default;
+};
+
+template <class V>
+class Pass {
+ public:
+  Pass(const LaneModel<V>& model, const Strip& strip, Messenger<V>& messenger, Workspace& workspace,
+       Observer<V>* observer = nullptr)
+      : model_(model),
+        strip_(strip),
+        labels_(model.shape.labels),
+        room_(model.shape.room()),
+        messenger_(messenger),
+        source_(messenger.source()),
+        observer_(observer),
+        workspace_(workspace),
+        incoming_(workspace.take<V>(room_)),
+        marginal_(workspace.take<V>(room_)) {}
+
+  /// Sends messages from the chains' ends to their starts, with `unary(position)` as the costs, and
+  /// keeps them for `ahead`: alone, or `with_unary`. At T = 0, returns the sum of the chains'
+  /// minima.
+  template <bool with_unary = false, class Unary>
+  long double backward(const Unary& unary) {
+    ahead_ = workspace_.take<V>(strip_.length * room_);
+    fill(ahead(strip_.length - 1), labels_, all<V>(0));
+    LaneTotals<V> minima;
+    for (int i = strip_.length - 1; i >= 0; --i) {
+      const V* costs = unary(i);
+      const V* message = ahead(i);
+      const V least =
+          tabulate(labels_, source_, [=](int l) HWY_ATTR { return add(costs[l], message[l]); });
+      if constexpr (with_unary) std::copy_n(numbers(source_), labels_ * side, numbers(ahead(i)));
+      minima.include(least);
+      if (i > 0) messenger_.send(edge(i - 1).reversed(), least, ahead(i - 1));
+    }
+    return minima.of_first(strip_.chains);
+  }
+
+  /// The message that a position has from the rest of its chain.
+  V* ahead(int position) const { return ahead_ + position * room_; }
+
+  struct Minima {
+    long double before = 0;
+    long double after = 0;
+  };
+
+  /// The `trw` update: see `Step`. At T = 0, returns the chains' minima on either side of it.
+  template <bool averaged>
+  Minima hand_over(State<V>& state, const Step& step, bool exact) {
+    const V gain = fraction<V>(step.gain);
+    const V momentum = fraction<V>(step.momentum);
+    const V averaging = fraction<V>(step.averaging);
+    const long double before = backward([&](int i) { return state.potentials.at(strip_, i); });
+    const long double after = forward(state, [&](int i, V least) HWY_ATTR {
+      V* HWY_RESTRICT potentials = state.potentials.at(strip_, i);
+      V* HWY_RESTRICT steps = state.carried.at(strip_, i);
+      V* HWY_RESTRICT averages = averaged ? state.averages.at(strip_, i) : nullptr;
+      const V* marginal = marginal_;
+      const V* incoming = incoming_;
+      return tabulate(labels_, source_, [=](int l) HWY_ATTR {
+        V surplus = subtract(marginal[l], least);
+        if constexpr (averaged) {
+          surplus = subtract(surplus, averages[l]);
+          averages[l] = add(averages[l], part(averaging, surplus));
+        }
+        const V given = subtract(part(gain, surplus), part(momentum, steps[l]));
+        const V rest = subtract(potentials[l], given);
+        const V kept = exact ? whole_units(rest) : within_ceiling(rest);
+        steps[l] = given;
+        potentials[l] = kept;
+        return add(kept, incoming[l]);
+      });
+    });
+    return {before, after};
+  }
+
+  /// A `trw` pass that changes no potential, and carries the marginals.
+  void look(State<V>& state) {
+    backward([&](int i) { return state.potentials.at(strip_, i); });
+    forward(state, [&](int i, V least) HWY_ATTR {
+      const V* potentials = state.potentials.at(strip_, i);
+      V* carried = state.carried.at(strip_, i);
+      for (int l = 0; l < labels_; ++l) carried[l] = subtract(marginal_[l], least);
+      return tabulate(labels_, source_,
+                      [&](int l) HWY_ATTR { return add(potentials[l], incoming_[l]); });
+    });
+  }
+
+  /// The update for c_α = 1, in which a pixel sends each neighbour a share of its marginal less
+  /// that neighbour's message. The potentials are θ plus the crossing chain's messages. `messages`
+  /// holds one for each position, turned around by each half of the pass.
+  void propagate(State<V>& state, Entropy entropy, V* messages) {
+    ahead_ = messages;
+    const V end_share = share(entropy, std::min(strip_.length - 1, 1));
+    const V inner_share = share(entropy, 2);
+    const auto share_at = [&](int i) HWY_ATTR {
+      return i == 0 || i == strip_.length - 1 ? end_share : inner_share;
+    };
+    const auto send_share = [&](int i, V least, const V* returning) HWY_ATTR {
+      const V own = share_at(i);
+      return tabulate(labels_, source_, [&](int l) HWY_ATTR {
+        return subtract(part(own, subtract(marginal_[l], least)), returning[l]);
+      });
+    };
+
+    // Slot i holds the message along edge i, in whichever direction it last went.
+    for (int i = strip_.length - 1; i > 0; --i) {
+      const V least = find_marginal(state.potentials.at(strip_, i), ahead(i - 1), ahead(i));
+      messenger_.send(edge(i - 1).reversed(), send_share(i, least, ahead(i - 1)), ahead(i - 1));
+    }
+    forward(state, share_at, [&](int i, V least) HWY_ATTR {
+      V* potentials = state.potentials.at(strip_, i);
+      V* carried = state.carried.at(strip_, i);
+      for (int l = 0; l < labels_; ++l) {
+        carried[l] = subtract(marginal_[l], least);
+        // θ less this is θ plus both messages: what the crossing chain needs.
+        potentials[l] = subtract(all<V>(0), add(incoming_[l], ahead(i)[l]));
+      }
+      if (i > 0) std::copy_n(numbers(incoming_), labels_ * side, numbers(ahead(i - 1)));
+      return send_share(i, least, ahead(i));
+    });
+  }
+
+ private:
+  static constexpr int side = lane_count<V>;
+
+  HWY_INLINE Edge<V> edge(int position) const {
+    return model_.edges[strip_.direction].load(position, strip_.first_chain);
+  }
+
+  HWY_INLINE V find_marginal(const V* potentials, const V* behind, const V* in_front) {
+    return tabulate(labels_, marginal_, [=](int l) HWY_ATTR {
+      return add(potentials[l], add(behind[l], in_front[l]));
+    });
+  }
+
+  /// c_α / ĉ_i of pixels with this many neighbours along their chain.
+  V share(Entropy entropy, int neighbours) const {
+    const int last_chain = model_.tiling.chains(strip_.direction) - 1;
+    V shares;
+    for (int lane = 0; lane < side; ++lane) {
+      const int chain = strip_.first_chain + lane;
+      const int degree = neighbours + (chain > 0) + (chain < last_chain);
+      numbers(&shares)[lane] =
+          as_fraction<V>(entropy == Entropy::uniform ? 1.0 / std::max(degree, 1) : 1.0);
+    }
+    return shares;
+  }
+
+  /// Walks from the chains' starts. `update(position, least)` acts on the marginal, fills the
+  /// source of the next message and returns its minimum. At T = 0 those add up to the chains'.
+  template <class Share, class Update>
+  HWY_INLINE long double forward(State<V>& state, const Share& share_at, const Update& update) {
+    fill(incoming_, labels_, all<V>(0));
+    LaneTotals<V> minima;
+    for (int i = 0; i < strip_.length; ++i) {
+      const V* costs = model_.costs.at(strip_, i);
+      for (int l = 0; l < labels_; ++l) hwy::Prefetch(costs + l);  // For `turn_tile`.
+      const V least_marginal = find_marginal(state.potentials.at(strip_, i), incoming_, ahead(i));
+      if (observer_ != nullptr) observer_->visit({i, marginal_, least_marginal, share_at(i)});
+      const V least = update(i, least_marginal);
+      minima.include(least);
+      const bool last = i + 1 == strip_.length;
+      if (!last) {
+        if (observer_ != nullptr) observer_->sending(edge(i), source_, least);
+        messenger_.send(edge(i), least, incoming_);
+      }
+      if (last || (i + 1) % side == 0) turn_tile(state, i / side * side);
+    }
+    return minima.of_first(strip_.chains);
+  }
+
+  template <class Update>
+  HWY_INLINE long double forward(State<V>& state, const Update& update) {
+    return forward(
+        state, [](int) HWY_ATTR { return fraction<V>(1); }, update);
+  }
+
+  /// Readies a finished tile for the crossing chains, whose potentials are the rest of θ.
+  HWY_NOINLINE void turn_tile(State<V>& state, int position) const {
+    const V* costs = model_.costs.at(strip_, position);
+    V* potentials = state.potentials.at(strip_, position);
+    const std::size_t stride = model_.costs.stride();
+    if (strip_.direction == columns) {
+      transpose_tile<V>(
+          labels_, stride,
+          [=](std::size_t at) HWY_ATTR { return subtract(costs[at], potentials[at]); },
+          [=](std::size_t at, V rest) HWY_ATTR { potentials[at] = rest; });
+    } else {
+      transpose_tile<V>(
+          labels_, stride, [=](std::size_t at) HWY_ATTR { return potentials[at]; },
+          [=](std::size_t at, V kept) HWY_ATTR { potentials[at] = subtract(costs[at], kept); });
+    }
+    for (Volume<V>* volume : {&state.carried, &state.averages}) {
+      if (volume->empty()) continue;
+      V* tile = volume->at(strip_, position);
+      transpose_tile(labels_, stride, tile, tile);
+    }
+  }
+
+  const LaneModel<V>& model_;
+  const Strip strip_;
+  const int labels_;
+  const std::size_t room_;
+  Messenger<V>& messenger_;
+  V* const source_;
+  Observer<V>* const observer_;
+  Workspace& workspace_;
+  V* const incoming_;
+  V* const marginal_;
+  V* ahead_ = nullptr;
+};
+
+/// Gives a backward pass along rows the numbers of a volume that is laid out for the columns.
+template <class V>
+class RowReader {
+ public:
+  RowReader(const LaneModel<V>& model, const Strip& strip, Workspace& workspace)
+      : labels_(model.shape.labels),
+        stride_(model.costs.stride()),
+        last_(strip.length - 1),
+        tile_(workspace.take<V>(stride_ * side)) {}
+
+  /// `load_tile(position, room)` returns the tile that starts there, and may build it in `room`.
+  template <class LoadTile>
+  V* at(int position, const LoadTile& load_tile) {
+    if (position == last_ || position % side == side - 1) {
+      transpose_tile(labels_, stride_, load_tile(position / side * side, tile_), tile_);
+    }
+    return tile_ + position % side * stride_;
+  }
+
+ private:
+  static constexpr int side = lane_count<V>;
+
+  const int labels_;
+  const std::size_t stride_;
+  const int last_;
+  V* const tile_;
+};
+
+}  // namespace normprod::grid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,37 @@
+#include "grid/workspace.h"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <numeric>
+
+namespace normprod::grid {
+
+void* Workspace::take_bytes(std::size_t bytes) {
+  if (taken_ == arrays_.size()) arrays_.emplace_back();
+  Buffer<std::byte>& array = arrays_[taken_++];
+  if (array.size() < bytes) array = Buffer<std::byte>(bytes);
+  return array.data();
+}
+
+struct Workers::Workspaces : tbb::enumerable_thread_specific<Workspace> {};
+
+Workers::Workers() : workspaces_(std::make_unique<Workspaces>()) {}
+Workers::~Workers() = default;
+
+void Workers::for_each(int count, const std::function<void(int, Workspace&)>& task) {
+  const auto run = [&](int index) {
+    Workspace& workspace = workspaces_->local();
+    workspace.begin_task();
+    task(index, workspace);
+  };
+  tbb::parallel_for(0, count, run, tbb::simple_partitioner());
+}
+
+long double Workers::sum(int count, const std::function<long double(int, Workspace&)>& task) {
+  std::vector<long double> terms(count);
+  for_each(count, [&](int index, Workspace& workspace) { terms[index] = task(index, workspace); });
+  return std::accumulate(terms.begin(), terms.end(), 0.0L);
+}
+
+}  // namespace normprod::grid

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <normprod/model/buffer.h>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace normprod::grid {
+
+/// One thread's temporary arrays. A task that takes the same arrays as the task before it gets the
+/// same memory, so sweeps allocate nothing.
+class Workspace {
+ public:
+  /// Uninitialised, and valid until the task ends.
+  template <class T>
+  T* take(std::size_t count) {
+    return static_cast<T*>(take_bytes(count * sizeof(T)));
+  }
+
+  void begin_task() { taken_ = 0; }
+
+ private:
+  void* take_bytes(std::size_t bytes);
+
+  std::vector<Buffer<std::byte>> arrays_;
+  std::size_t taken_ = 0;
+};
+
+/// Runs independent tasks on TBB's threads, each with its thread's workspace.
+class Workers {
+ public:
+  Workers();
+  ~Workers();
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+
+  void for_each(int count, const std::function<void(int, Workspace&)>& task);
+
+  /// Adds the results in the order of the tasks, so the total is the same on any thread count.
+  long double sum(int count, const std::function<long double(int, Workspace&)>& task);
+
+ private:
+  struct Workspaces;
+  std::unique_ptr<Workspaces> workspaces_;
+};
+
+}  // namespace normprod::grid
