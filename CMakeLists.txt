@@ -22,7 +22,7 @@ add_subdirectory(lib/model)
 add_subdirectory(lib/solver)
 
 if(NORMPROD_VISION)
-  find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d)
+  find_package(OpenCV REQUIRED COMPONENTS core imgproc calib3d)
   find_package(nlohmann_json REQUIRED)
   add_subdirectory(lib/io)
   add_subdirectory(lib/vision)

@@ -29,6 +29,8 @@ struct Command {
   std::vector<Example> examples;
   /// `settings.operands` has the right length. There may be no --output.
   std::unique_ptr<Job> (*open)(const Settings& settings) = nullptr;
+
+  Options all_options() const { return options + common_options(); }
 };
 
 /// Each is defined in the file of its name.

@@ -35,6 +35,9 @@ class Job {
 
   virtual void prepare(const Progress& /*progress*/) {}
 
+  /// About how much of a default run's time `prepare` takes, for the progress bar.
+  virtual double preparation_share() const { return 0.5; }
+
   /// The options where the user gives none. Asked after `prepare`.
   virtual SolveOptions defaults() const = 0;
 

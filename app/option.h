@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <variant>
@@ -49,9 +50,26 @@ struct Option {
   std::string placeholder;
   std::string help;
   bool repeats = false;
+
+  template <class Kind>
+  bool is() const {
+    return std::holds_alternative<Kind>(value);
+  }
 };
 
 using Options = std::vector<Option>;
+
+/// Throws UsageError, saying what the option takes, unless it takes `word`.
+void check_value(const Option& option, const std::string& word);
+
+/// Null if there is none.
+const Option* find_option(const Options& options, std::string_view name);
+
+/// Nothing unless `word` is a size such as "512M". The units are powers of 1000, or with an "i"
+/// ("GiB") of 1024.
+std::optional<std::size_t> parse_byte_size(std::string_view word);
+
+const Options& common_options();
 
 /// --smoothness, --weight and --truncation, which every grid command takes.
 Options smoothness_options();

@@ -43,6 +43,7 @@ class Settings {
   /// `defaults`, with --smoothness, --weight and --truncation where given.
   Smoothness smoothness(Smoothness defaults) const;
 
+  /// Does nothing if a later source has set it.
   void set(const std::string& name, std::vector<std::string> words,
            Source source = Source::command_line);
   void erase(const std::string& name) { entries_.erase(name); }
@@ -54,8 +55,5 @@ class Settings {
 
 /// As --smoothness spells it.
 std::string name(Penalty penalty);
-
-/// Nothing unless `word` is a size such as "512M". The units are powers of 1024.
-std::optional<std::size_t> parse_byte_size(std::string_view word);
 
 }  // namespace normprod::app

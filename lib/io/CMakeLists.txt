@@ -1,0 +1,24 @@
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET GLOBAL libexif)
+
+normprod_add_library(io
+  file_error.cpp
+  input_file.cpp
+  output_files.cpp
+  text_file.cpp
+  image/image.cpp
+  image/jpeg.cpp
+  image/netpbm.cpp
+  image/orientation.cpp
+  image/png.cpp
+  image/tiff.cpp
+  npy/header.cpp
+  npy/npy.cpp
+)
+# OpenCV's imgcodecs would take ten times as long to load as the rest of the program.
+target_link_libraries(normprod_io
+  PUBLIC normprod::model opencv_core
+  PRIVATE opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::EXIF hwy::hwy TBB::tbb fmt::fmt)

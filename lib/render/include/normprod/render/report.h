@@ -53,6 +53,9 @@ struct Report {
   Seconds seconds;
 };
 
+/// Those of all the runs, each once.
+std::vector<std::string> warnings_of(std::span<const Report> runs);
+
 /// Strict JSON: a figure that is not finite is null.
 std::string json_report(const Report& report);
 std::string json_comparison(std::span<const Report> runs, Report::Seconds seconds);

@@ -1,0 +1,12 @@
+#include "command.h"
+
+namespace normprod::app {
+
+std::span<const Command> commands() {
+  static const std::vector<Command> table{
+      solve_command(),
+  };
+  return table;
+}
+
+}  // namespace normprod::app

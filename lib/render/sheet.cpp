@@ -1,0 +1,137 @@
+#include <normprod/render/sheet.h>
+
+#include "colour_scale.h"
+#include "figures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+
+namespace normprod {
+namespace {
+
+const cv::Scalar paper{255, 255, 255};
+const cv::Scalar ink{40, 32, 28};
+const cv::Scalar faint_ink{110, 98, 90};
+
+/// Narrower pictures get a margin, to leave room for their text.
+constexpr int least_width = 280;
+
+/// Writes ASCII text in a size that suits a picture's width.
+class Lettering {
+ public:
+  explicit Lettering(int picture_width) : scale_(std::max(0.45, picture_width / 1500.0)) {}
+
+  /// The height of a line, and the measure of all spacing.
+  int line() const { return cvRound(40 * scale_); }
+
+  int width_of(const std::string& text) const {
+    return cv::getTextSize(text, font, scale_, thickness(), nullptr).width;
+  }
+
+  void write(cv::Mat& image, const std::string& text, cv::Point start,
+             const cv::Scalar& colour = ink) const {
+    cv::putText(image, text, start, font, scale_, colour, thickness(), cv::LINE_AA);
+  }
+
+ private:
+  static constexpr int font = cv::FONT_HERSHEY_SIMPLEX;
+  int thickness() const { return std::max(1, cvRound(1.7 * scale_)); }
+
+  double scale_;
+};
+
+int legend_height(Look look, const Lettering& lettering) {
+  return look == Look::photo ? 0 : lettering.line() * 7 / 2;
+}
+
+/// A title, a colour bar, and the values along it.
+void draw_legend(cv::Mat area, const Picture& picture, const ColourScale& scale,
+                 const Lettering& lettering) {
+  if (area.empty()) return;
+  const int line = lettering.line();
+  const cv::Rect bar(line, line * 3 / 2, std::min(area.cols - 2 * line, 40 * line), line * 2 / 3);
+  const std::string unit = picture.unit.empty() ? "" : " (" + picture.unit + ")";
+  lettering.write(area, picture.title + unit, {bar.x, line * 11 / 10});
+  cv::resize(cv::Mat(scale.palette).reshape(3, 1), area(bar), bar.size(), 0, 0, cv::INTER_NEAREST);
+
+  const ValueRange range = scale.range;
+  const bool whole = scale.look == Look::classes || picture.values.depth() <= CV_32S;
+  const double overhang = scale.look == Look::classes ? 0.5 : 0;
+  for (const double tick : round_ticks(range.low, range.high, bar.width / (3 * line))) {
+    if (whole && std::abs(tick - std::round(tick)) > 1e-6) continue;
+    const double share = (tick - range.low + overhang) / (range.high - range.low + 2 * overhang);
+    const cv::Point foot(bar.x + cvRound(share * (bar.width - 1)), bar.br().y);
+    const std::string text = format_tick(tick);
+    cv::line(area, foot, foot + cv::Point(0, line / 5), faint_ink);
+    lettering.write(area, text, foot + cv::Point(-lettering.width_of(text) / 2, line), faint_ink);
+  }
+}
+
+std::string ascii_label(const Report& run, std::span<const Report> runs) {
+  return "epsilon" + setting_label(run, runs).substr(std::string_view("ε").size());
+}
+
+std::string caption(const Report& run) {
+  const std::string gap = "gap " + format_gap(run.summary.relative_gap());
+  if (run.errors.empty()) return gap + ", energy " + format_energy(run.summary.energy);
+  return fmt::format("{}, {} {}", gap, run.errors.front().label, format_error(run.errors.front()));
+}
+
+/// The count that brings the sheet nearest to the shape of a screen, with few empty places.
+int column_count(int panels, cv::Size panel) {
+  const auto misfit = [&](int columns) {
+    const int rows = (panels + columns - 1) / columns;
+    return std::abs(std::log(panel.aspectRatio() * columns / rows / 1.6)) +
+           0.5 * (rows * columns - panels);
+  };
+  int best = 1;
+  for (int columns = 2; columns <= panels; ++columns) {
+    if (misfit(columns) < misfit(best)) best = columns;
+  }
+  return best;
+}
+
+}  // namespace
+
+cv::Mat with_legend(const Picture& picture) {
+  const cv::Size size = picture.values.size();
+  const Lettering lettering(size.width);
+  const ColourScale scale = fit_scale(picture.look, {&picture.values, 1});
+  cv::Mat image(size.height + legend_height(picture.look, lettering),
+                std::max(size.width, least_width), CV_8UC3, paper);
+  colourise(picture.values, scale).copyTo(image(cv::Rect({}, size)));
+  draw_legend(image.rowRange(size.height, image.rows), picture, scale, lettering);
+  return image;
+}
+
+cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures) {
+  const Picture& first = pictures.front().result;
+  std::vector<cv::Mat> results;
+  for (const Pictures& each : pictures) results.push_back(each.result.values);
+  const ColourScale scale = fit_scale(first.look, results);
+
+  const cv::Size size = first.values.size();
+  const Lettering lettering(size.width * 3 / 2);
+  const int line = lettering.line();
+  const cv::Size panel(std::max(size.width, least_width) + line, size.height + 3 * line);
+  const int count = static_cast<int>(runs.size());
+  const int columns = column_count(count, panel);
+  const int panels_height = (count + columns - 1) / columns * panel.height;
+  cv::Mat sheet(panels_height + std::max(line, legend_height(first.look, lettering)),
+                columns * panel.width + line, CV_8UC3, paper);
+  for (int k = 0; k < count; ++k) {
+    cv::Mat area = sheet(cv::Rect({k % columns * panel.width, k / columns * panel.height}, panel));
+    lettering.write(area, ascii_label(runs[k], runs), {line, line * 3 / 2});
+    lettering.write(area, caption(runs[k]), {line, line * 5 / 2}, faint_ink);
+    colourise(results[k], scale).copyTo(area(cv::Rect({line, 3 * line}, size)));
+  }
+  if (first.look != Look::photo) {
+    draw_legend(sheet.rowRange(panels_height, sheet.rows), first, scale, lettering);
+  }
+  return sheet;
+}
+
+}  // namespace normprod
