@@ -28,6 +28,7 @@ if(NORMPROD_VISION)
   add_subdirectory(lib/vision)
   add_subdirectory(lib/render)
   add_subdirectory(app)
+  add_custom_target(samples ALL)
   add_subdirectory(samples)
 endif()
 

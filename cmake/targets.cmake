@@ -30,3 +30,19 @@ function(normprod_embed target)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
+
+# A program that writes sample inputs into the folder that it is given. The target `samples` runs
+# each one on build/samples/inputs.
+function(normprod_add_sample_maker name)
+  cmake_parse_arguments(PARSE_ARGV 1 MAKER "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${MAKER_SOURCES})
+  normprod_set_compile_options(${name})
+  target_link_libraries(${name} PRIVATE ${MAKER_LIBRARIES})
+  set(inputs ${PROJECT_BINARY_DIR}/samples/inputs)
+  add_custom_command(OUTPUT ${name}.done DEPENDS ${name} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${inputs}
+    COMMAND ${name} ${inputs}
+    COMMAND ${CMAKE_COMMAND} -E touch ${name}.done)
+  add_custom_target(run_${name} DEPENDS ${name}.done)
+  add_dependencies(samples run_${name})
+endfunction()
