@@ -4,7 +4,15 @@ normprod_add_library(render
   json_report.cpp
   sheet.cpp
   text_report.cpp
+  page/html.cpp
+  page/page.cpp
+  page/plane.cpp
+  page/plot.cpp
+  page/run_plots.cpp
+  page/viewer.cpp
 )
+normprod_embed(normprod_render
+  page/page.css page/page.html page/planes.js page/viewer.html page/viewer.js)
 target_link_libraries(normprod_render
   PUBLIC normprod::solver opencv_core
   PRIVATE normprod::io opencv_imgproc nlohmann_json::nlohmann_json TBB::tbb fmt::fmt)

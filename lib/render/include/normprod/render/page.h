@@ -1,0 +1,15 @@
+#pragma once
+
+#include <normprod/render/picture.h>
+#include <normprod/render/report.h>
+
+#include <span>
+#include <string>
+
+namespace normprod {
+
+/// One HTML file that works offline, for one run or for several on one model. There are pictures
+/// for each run, or none at all.
+std::string html_page(std::span<const Report> runs, std::span<const Pictures> pictures);
+
+}  // namespace normprod

@@ -1,0 +1,109 @@
+#include "page/run_plots.h"
+
+#include "figures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <set>
+
+namespace normprod {
+namespace {
+
+using Stroke = Plot::Stroke;
+
+template <class Source>
+struct Quantity {
+  std::string label;
+  std::function<double(const Source&)> of;
+  Stroke stroke = Stroke::solid;
+};
+
+/// A colour for each run, and a stroke for each quantity.
+Plot over_time(Plot plot, std::span<const Report> runs,
+               const std::vector<Quantity<TracePoint>>& quantities) {
+  plot.x_label = "seconds in the solver";
+  for (int colour = 0; colour < std::ssize(runs); ++colour) {
+    for (const auto& quantity : quantities) {
+      plot.lines.push_back({{}, colour, quantity.stroke});
+      for (const TracePoint& point : runs[colour].summary.trace) {
+        plot.lines.back().points.push_back({point.seconds, quantity.of(point)});
+      }
+    }
+    if (runs.size() > 1) plot.legend.push_back({setting_label(runs[colour], runs), colour});
+  }
+  for (const auto& quantity : quantities) {
+    if (quantities.size() > 1) plot.legend.push_back({quantity.label, runs.size() > 1 ? -1 : 0, quantity.stroke});
+  }
+  return plot;
+}
+
+/// A colour for each entropy, and a stroke for each quantity. ε runs from 0 over many powers of
+/// ten, so its values stand at even steps.
+Plot over_epsilon(Plot plot, std::span<const Report> runs,
+                  const std::vector<Quantity<Report>>& quantities) {
+  std::set<double> epsilons;
+  std::map<Entropy, std::map<double, const Report*>> by_entropy;
+  for (const Report& run : runs) {
+    epsilons.insert(run.summary.epsilon);
+    by_entropy[run.entropy][run.summary.epsilon] = &run;
+  }
+  if (epsilons.size() < 2) return plot;
+  plot.x_label = "temperature ε";
+  for (const double epsilon : epsilons) plot.steps.push_back(fmt::format("{:g}", epsilon));
+  const bool several = by_entropy.size() > 1;
+  for (const auto& [entropy, ladder] : by_entropy) {
+    const int colour = several ? static_cast<int>(entropy) : -1;
+    for (const auto& quantity : quantities) {
+      plot.lines.push_back({{}, colour, quantity.stroke});
+      for (const auto& [epsilon, run] : ladder) {
+        const auto step = std::distance(epsilons.begin(), epsilons.find(epsilon));
+        plot.lines.back().points.push_back({1.0 * step, quantity.of(*run)});
+      }
+    }
+    if (several) plot.legend.push_back({std::string(name(entropy)), colour});
+  }
+  for (const auto& quantity : quantities) {
+    if (quantities.size() > 1) plot.legend.push_back({quantity.label, -1, quantity.stroke});
+  }
+  return plot;
+}
+
+}  // namespace
+
+std::vector<Plot> plots_over_time(std::span<const Report> runs) {
+  const auto gap = [](auto& point) { return 100 * relative_gap(point.energy, point.lower_bound); };
+  const auto residual = [](auto& point) { return point.residual.value_or(NAN); };
+  return {
+      over_time({.title = "Energy and lower bound", .y_label = "energy"}, runs,
+                {{"energy", &TracePoint::energy}, {"lower bound", &TracePoint::lower_bound, Stroke::dashed}}),
+      over_time({.title = "Gap", .y_label = "gap (%)", .logarithmic = true}, runs, {{"gap", gap}}),
+      over_time({.title = "Disagreement between beliefs", .y_label = "residual", .logarithmic = true},
+                runs, {{"residual", residual}}),
+  };
+}
+
+std::vector<Plot> plots_over_epsilon(std::span<const Report> runs) {
+  double best_bound = runs.front().summary.lower_bound;
+  for (const Report& run : runs) best_bound = std::max(best_bound, run.summary.lower_bound);
+  const auto excess = [&](auto& run) { return run.summary.expected_energy.value_or(NAN) - best_bound; };
+  std::vector<Plot> plots{
+      over_epsilon({.title = "Energy and bound against ε", .y_label = "energy"}, runs,
+                   {{"energy", [](auto& run) { return run.summary.energy; }},
+                    {"lower bound", [](auto& run) { return run.summary.lower_bound; }, Stroke::dashed}}),
+      over_epsilon({.title = "What ε costs, and the most it can cost", .y_label = "energy", .logarithmic = true}, runs,
+                   {{"expected energy − best bound", excess},
+                    {"ε bound", [](auto& run) { return run.summary.epsilon_bound.value_or(NAN); }, Stroke::dotted}}),
+  };
+  if (runs.front().errors.empty()) return plots;
+  const ErrorFigure& error = runs.front().errors.front();
+  const std::string unit = error.unit.empty() ? "" : " (" + error.unit + ")";
+  plots.push_back(over_epsilon({.title = "Error against ε", .y_label = error.label + unit}, runs,
+                               {{error.label, [](auto& run) { return run.errors.front().value; }}}));
+  return plots;
+}
+
+}  // namespace normprod
