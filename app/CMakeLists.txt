@@ -4,6 +4,7 @@ find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 add_library(normprod_app STATIC
   command_line.cpp
   commands.cpp
+  compare.cpp
   config_file.cpp
   help.cpp
   machine_memory.cpp

@@ -134,11 +134,9 @@ std::string command_line_of(const Command& command, const Settings& settings) {
     line += ' ' + shell_word((operand.string().starts_with('-') ? "./" : "") + operand.string());
   }
   for (const Option& option : command.all_options()) {
-    const auto entry = settings.entries().find(option.name);
-    if (entry == settings.entries().end() || entry->second.source == Source::preset) continue;
-    if (option.name == "config") continue;
+    if (!settings.from_user(option.name) || option.name == "config") continue;
     const std::string flag = option.name == "output" ? " -o" : " --" + option.name;
-    for (const std::string& word : entry->second.words) {
+    for (const std::string& word : settings.all(option.name)) {
       if (!option.is<takes::Nothing>()) {
         line += flag + ' ' + shell_word(word);
       } else if (word == "true") {

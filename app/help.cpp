@@ -1,5 +1,7 @@
 #include "help.h"
 
+#include "compare.h"
+
 #include <fmt/format.h>
 
 #include <sstream>
@@ -37,25 +39,6 @@ std::string example_text(const Command::Example& example) {
 }
 
 }  // namespace
-
-const Command& compare_description() {
-  static const Command description{
-      .name = "compare",
-      .operands = {"COMMAND", "INPUT..."},
-      .summary = "One model at several temperatures, side by side",
-      .description =
-          "Builds the model of stereo, denoise or solve once, and solves it for each setting. It "
-          "takes that command's options too, apart from its further output files.",
-      .options = {{"output", takes::OutputFile{}, "FILE",
-                   "An .html page that works offline, or a .png contact sheet."},
-                  {"epsilon", takes::Text{}, "LIST",
-                   "Temperatures, such as 0,0.1,1,10. By default, a ladder that suits the model."},
-                  {"entropy", takes::Text{}, "LIST", "Entropies, such as trw,bethe."}},
-      .examples = {{"See what the temperature does to a disparity map",
-                    "compare stereo left.png right.png --epsilon 0,0.1,1,10 -o page.html"},
-                   {"A sheet for a paper", "compare denoise noisy.png -o sheet.png"}}};
-  return description;
-}
 
 std::string synopsis(const Option& option) {
   return fmt::format("{}--{}{}{}", option.name == "output" ? "-o, " : "", option.name,

@@ -6,9 +6,6 @@
 
 namespace normprod::app {
 
-/// `compare`, in the form of a command, for the help and the manual. It cannot be opened.
-const Command& compare_description();
-
 /// "-o, --output FILE".
 std::string synopsis(const Option& option);
 /// "normprod stereo LEFT RIGHT [options]".

@@ -1,4 +1,5 @@
 #include "command_line.h"
+#include "compare.h"
 #include "help.h"
 #include "progress_bar.h"
 #include "run.h"
@@ -26,7 +27,17 @@ ExitStatus run_once(const Command& command, const Settings& settings) {
   return success;
 }
 
+ExitStatus run_comparison(const Command& command, const Settings& settings) {
+  ProgressBar bar(command.name, !settings.flag("quiet"));
+  const std::vector<Report> runs = compare(command, settings, bar);
+  bar.clear();
+  print_warnings(warnings_of(runs));
+  if (!settings.flag("quiet")) fmt::print("{}", text_table(runs));
+  return success;
+}
+
 ExitStatus run(const Invocation& invocation) {
+  if (invocation.compare) return run_comparison(*invocation.command, invocation.settings);
   return run_once(*invocation.command, invocation.settings);
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <normprod/io/text_file.h>
+#include <normprod/render/page.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -32,10 +33,8 @@ SolveOptions solve_options(SolveOptions options, const Settings& settings) {
   if (settings.has("time-limit")) options.time_limit = settings.number("time-limit");
   if (settings.has("max-iterations")) options.max_iterations = settings.integer("max-iterations");
 
-  const auto user_gave = [&](const std::string& option) {
-    return settings.has(option) && settings.entries().at(option).source != Source::preset;
-  };
-  if ((user_gave("gap") || user_gave("residual")) && !user_gave("max-iterations")) {
+  if ((settings.from_user("gap") || settings.from_user("residual")) &&
+      !settings.from_user("max-iterations")) {
     options.max_iterations.reset();
   }
   return options;
@@ -140,6 +139,9 @@ Report run_job(const Command& command, const Settings& settings, const Progress&
 
   OutputFiles files;
   result.write(files);
+  std::vector<Pictures> pictures;
+  if (own.wants_pictures && result.pictures) pictures.push_back(result.pictures());
+  for (const Path& path : pages) files.add(path, html_page({&report, 1}, pictures));
   report.seconds.total = total.seconds();
   for (const Path& path : reports_named(settings, ".json")) files.add(path, json_report(report));
   files.commit();

@@ -6,6 +6,10 @@
 
 namespace normprod::app {
 
+bool Settings::from_user(const std::string& name) const {
+  return has(name) && entries_.at(name).source != Source::preset;
+}
+
 bool Settings::flag(const std::string& name) const { return text(name) == "true"; }
 
 std::optional<std::string> Settings::text(const std::string& name) const {

@@ -31,6 +31,8 @@ class Settings {
   bool wants_pictures = false;
 
   bool has(const std::string& name) const { return entries_.contains(name); }
+  /// Given by a flag or a config file, and not just by a preset.
+  bool from_user(const std::string& name) const;
   bool flag(const std::string& name) const;
   std::optional<std::string> text(const std::string& name) const;
   std::optional<double> number(const std::string& name) const;

@@ -25,8 +25,8 @@ double to_digits(double value, int digits, double (*round)(double)) {
 
 std::string format_energy_rounded(double energy, double (*round)(double)) {
   const double size = std::abs(energy);
-  if (size >= 1e7 && size < 1e15) return with_grouped_digits(fmt::format("{:.0f}", round(energy)));
-  return with_grouped_digits(fmt::format("{:.8g}", to_digits(energy, 8, round)));
+  if (size >= 1e5 && size < 1e15) return with_grouped_digits(fmt::format("{:.0f}", round(energy)));
+  return with_grouped_digits(fmt::format("{:.7g}", to_digits(energy, 7, round)));
 }
 
 using Cell = std::function<std::string(const Report&)>;
@@ -77,20 +77,20 @@ std::string setting_label(const Report& run, std::span<const Report> runs) {
 
 std::vector<TableColumn> comparison_table(std::span<const Report> runs) {
   std::vector<TableColumn> table{
-      column(runs, "Setting", [&](auto& run) { return setting_label(run, runs); }),
+      column(runs, "setting", [&](auto& run) { return setting_label(run, runs); }),
       column(
-          runs, "Energy", [](auto& run) { return format_energy(run.summary.energy); },
+          runs, "energy", [](auto& run) { return format_energy(run.summary.energy); },
           [](auto& run) { return run.summary.energy; }),
       column(
-          runs, "Lower bound", [](auto& run) { return format_bound(run.summary.lower_bound); },
+          runs, "lower bound", [](auto& run) { return format_bound(run.summary.lower_bound); },
           [](auto& run) { return -run.summary.lower_bound; }),
       column(
-          runs, "Gap", [](auto& run) { return format_gap(run.summary.relative_gap()); },
+          runs, "gap", [](auto& run) { return format_gap(run.summary.relative_gap()); },
           [](auto& run) { return run.summary.relative_gap(); }),
-      column(runs, "Iterations", [](auto& run) { return std::to_string(run.summary.iterations); }),
-      column(runs, "Stop", [](auto& run) { return std::string(name(run.summary.stop_reason)); }),
+      column(runs, "iterations", [](auto& run) { return std::to_string(run.summary.iterations); }),
+      column(runs, "stop", [](auto& run) { return std::string(name(run.summary.stop_reason)); }),
       column(
-          runs, "Solve", [](auto& run) { return format_seconds(run.summary.seconds); },
+          runs, "solver time", [](auto& run) { return format_seconds(run.summary.seconds); },
           [](auto& run) { return run.summary.seconds; }),
   };
   for (std::size_t k = 0; k < runs.front().errors.size(); ++k) {

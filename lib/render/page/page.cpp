@@ -81,10 +81,13 @@ std::string commands_html(std::span<const Report> runs) {
   for (const Report& run : runs) {
     std::string settings;
     for (const auto& [key, value] : run.settings) {
-      settings += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escaped(key), escaped(text_of(value)));
+      settings +=
+          fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escaped(key), escaped(text_of(value)));
     }
-    html += fmt::format("<li><b>{}</b><code>{}</code><details><summary>Every setting</summary><dl>{}</dl></details></li>\n",
-                        escaped(setting_label(run, runs)), escaped(run.command_line), settings);
+    html += fmt::format(
+        "<li><b>{}</b><code>{}</code><details><summary>Every "
+        "setting</summary><dl>{}</dl></details></li>\n",
+        escaped(setting_label(run, runs)), escaped(run.command_line), settings);
   }
   return html;
 }

@@ -46,8 +46,8 @@ std::pair<cv::Mat, cv::Mat> split_codes(const cv::Mat& values, const Coding& cod
   for (int y = 0; y < values.rows; ++y) {
     values.row(y).reshape(1).convertTo(row, CV_32F);
     for (int k = 0; k < row.cols; ++k) {
-      const int code = std::isfinite(row(k)) ? cvRound((row(k) - coding.offset) / coding.step)
-                                             : coding.missing;
+      const int code =
+          std::isfinite(row(k)) ? cvRound((row(k) - coding.offset) / coding.step) : coding.missing;
       coarse.ptr(y)[k] = code >> coding.fine_bits;
       fine.ptr(y)[k] = code & ((1 << coding.fine_bits) - 1);
     }
@@ -57,7 +57,8 @@ std::pair<cv::Mat, cv::Mat> split_codes(const cv::Mat& values, const Coding& cod
 
 cv::Mat thinned(const cv::Mat& image, int stride) {
   if (stride == 1) return image;
-  cv::Mat result((image.rows + stride - 1) / stride, (image.cols + stride - 1) / stride, image.type());
+  cv::Mat result((image.rows + stride - 1) / stride, (image.cols + stride - 1) / stride,
+                 image.type());
   for (int y = 0; y < result.rows; ++y) {
     for (int x = 0; x < result.cols; ++x) {
       std::copy_n(image.ptr(y * stride, x * stride), image.elemSize(), result.ptr(y, x));

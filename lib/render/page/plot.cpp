@@ -35,7 +35,8 @@ struct Axis {
     high = std::max(high, value);
   }
   void pad(double share) {
-    const double span = high - low > 1e-9 * std::abs(low) ? high - low : std::max(std::abs(low), 1.0) / 10;
+    const double span =
+        high - low > 1e-9 * std::abs(low) ? high - low : std::max(std::abs(low), 1.0) / 10;
     low -= share * span;
     high += share * span;
   }
@@ -124,8 +125,10 @@ std::string axes_svg(const Plot& plot, const Frame& frame) {
   svg += fmt::format(R"(<path class="axis" d="M{:.1f} {}H{}"/>)", frame.left, bottom, right);
   svg += fmt::format(R"(<text class="label" x="{:.1f}" y="{}">{}</text>)", (frame.left + right) / 2,
                      height - 6, escaped(plot.x_label));
-  return svg + fmt::format(R"svg(<text class="label" transform="translate(12 {}) rotate(-90)">{}</text>)svg",
-                           (top + bottom) / 2, escaped(plot.y_label));
+  return svg +
+         fmt::format(
+             R"svg(<text class="label" transform="translate(12 {}) rotate(-90)">{}</text>)svg",
+             (top + bottom) / 2, escaped(plot.y_label));
 }
 
 std::string line_svg(const Plot::Line& line, const Frame& frame, bool mark_all) {
@@ -146,7 +149,8 @@ std::string line_svg(const Plot::Line& line, const Frame& frame, bool mark_all) 
 
 std::string plot_html(Plot plot) {
   for (Plot::Line& line : plot.lines) {
-    for (Plot::Point& point : line.points) point.y = plot.logarithmic ? std::log10(point.y) : point.y;
+    for (Plot::Point& point : line.points)
+      point.y = plot.logarithmic ? std::log10(point.y) : point.y;
     std::erase_if(line.points, [](Plot::Point point) { return !std::isfinite(point.y); });
   }
   std::erase_if(plot.lines, [](const Plot::Line& line) { return line.points.empty(); });
@@ -157,13 +161,15 @@ std::string plot_html(Plot plot) {
   for (const Plot::Line& line : plot.lines) svg += line_svg(line, frame, !plot.steps.empty());
   std::string legend;
   for (const Plot::Key& key : plot.legend) {
-    legend += fmt::format(R"(<li><svg viewBox="0 0 22 8" class="{}"><polyline points="1,4 21,4"/></svg>{}</li>)",
-                          classes(key.colour, key.stroke), escaped(key.label));
+    legend += fmt::format(
+        R"(<li><svg viewBox="0 0 22 8" class="{}"><polyline points="1,4 21,4"/></svg>{}</li>)",
+        classes(key.colour, key.stroke), escaped(key.label));
   }
-  return fmt::format(R"(<figure class="plot"><figcaption>{0}</figcaption>)"
-                     R"(<svg viewBox="0 0 {1} {2}" role="img" aria-label="{0}">{3}</svg><ul>{4}</ul></figure>)"
-                     "\n",
-                     escaped(plot.title), width, height, svg, legend);
+  return fmt::format(
+      R"(<figure class="plot"><figcaption>{0}</figcaption>)"
+      R"(<svg viewBox="0 0 {1} {2}" role="img" aria-label="{0}">{3}</svg><ul>{4}</ul></figure>)"
+      "\n",
+      escaped(plot.title), width, height, svg, legend);
 }
 
 }  // namespace normprod

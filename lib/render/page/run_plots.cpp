@@ -36,7 +36,8 @@ Plot over_time(Plot plot, std::span<const Report> runs,
     if (runs.size() > 1) plot.legend.push_back({setting_label(runs[colour], runs), colour});
   }
   for (const auto& quantity : quantities) {
-    if (quantities.size() > 1) plot.legend.push_back({quantity.label, runs.size() > 1 ? -1 : 0, quantity.stroke});
+    if (quantities.size() > 1)
+      plot.legend.push_back({quantity.label, runs.size() > 1 ? -1 : 0, quantity.stroke});
   }
   return plot;
 }
@@ -79,30 +80,40 @@ std::vector<Plot> plots_over_time(std::span<const Report> runs) {
   const auto residual = [](auto& point) { return point.residual.value_or(NAN); };
   return {
       over_time({.title = "Energy and lower bound", .y_label = "energy"}, runs,
-                {{"energy", &TracePoint::energy}, {"lower bound", &TracePoint::lower_bound, Stroke::dashed}}),
+                {{"energy", &TracePoint::energy},
+                 {"lower bound", &TracePoint::lower_bound, Stroke::dashed}}),
       over_time({.title = "Gap", .y_label = "gap (%)", .logarithmic = true}, runs, {{"gap", gap}}),
-      over_time({.title = "Disagreement between beliefs", .y_label = "residual", .logarithmic = true},
-                runs, {{"residual", residual}}),
+      over_time(
+          {.title = "Disagreement between beliefs", .y_label = "residual", .logarithmic = true},
+          runs, {{"residual", residual}}),
   };
 }
 
 std::vector<Plot> plots_over_epsilon(std::span<const Report> runs) {
   double best_bound = runs.front().summary.lower_bound;
   for (const Report& run : runs) best_bound = std::max(best_bound, run.summary.lower_bound);
-  const auto excess = [&](auto& run) { return run.summary.expected_energy.value_or(NAN) - best_bound; };
+  const auto excess = [&](auto& run) {
+    return run.summary.expected_energy.value_or(NAN) - best_bound;
+  };
   std::vector<Plot> plots{
-      over_epsilon({.title = "Energy and bound against ε", .y_label = "energy"}, runs,
-                   {{"energy", [](auto& run) { return run.summary.energy; }},
-                    {"lower bound", [](auto& run) { return run.summary.lower_bound; }, Stroke::dashed}}),
-      over_epsilon({.title = "What ε costs, and the most it can cost", .y_label = "energy", .logarithmic = true}, runs,
+      over_epsilon(
+          {.title = "Energy and bound against ε", .y_label = "energy"}, runs,
+          {{"energy", [](auto& run) { return run.summary.energy; }},
+           {"lower bound", [](auto& run) { return run.summary.lower_bound; }, Stroke::dashed}}),
+      over_epsilon({.title = "What ε costs, and the most it can cost",
+                    .y_label = "energy",
+                    .logarithmic = true},
+                   runs,
                    {{"expected energy − best bound", excess},
-                    {"ε bound", [](auto& run) { return run.summary.epsilon_bound.value_or(NAN); }, Stroke::dotted}}),
+                    {"ε bound", [](auto& run) { return run.summary.epsilon_bound.value_or(NAN); },
+                     Stroke::dotted}}),
   };
   if (runs.front().errors.empty()) return plots;
   const ErrorFigure& error = runs.front().errors.front();
   const std::string unit = error.unit.empty() ? "" : " (" + error.unit + ")";
-  plots.push_back(over_epsilon({.title = "Error against ε", .y_label = error.label + unit}, runs,
-                               {{error.label, [](auto& run) { return run.errors.front().value; }}}));
+  plots.push_back(
+      over_epsilon({.title = "Error against ε", .y_label = error.label + unit}, runs,
+                   {{error.label, [](auto& run) { return run.errors.front().value; }}}));
   return plots;
 }
 

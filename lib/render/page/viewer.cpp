@@ -42,23 +42,25 @@ Planes collect_planes(std::span<const Pictures> pictures) {
   Planes planes{.result_scale = shared_scale(pictures, &Pictures::result)};
   const ColourScale doubt_scale = shared_scale(pictures, &Pictures::uncertainty);
   for (std::size_t run = 0; run < pictures.size(); ++run) {
-    planes.of_runs.push_back(
-        {{fmt::format("result-{}", run), pictures[run].result, planes.result_scale, "result-colours"}});
+    planes.of_runs.push_back({{fmt::format("result-{}", run), pictures[run].result,
+                               planes.result_scale, "result-colours"}});
     if (first.uncertainty.values.empty()) continue;
     planes.of_runs.back().push_back({fmt::format("uncertainty-{}", run), pictures[run].uncertainty,
                                      doubt_scale, "heat-colours", Fidelity::rough});
   }
   for (const Picture& input : first.inputs) {
-    const bool like_result = input.look == first.result.look &&
-                             input.values.depth() == first.result.values.depth();
+    const bool like_result =
+        input.look == first.result.look && input.values.depth() == first.result.values.depth();
     planes.references.push_back(
         {fmt::format("input-{}", planes.references.size()), input,
          like_result ? planes.result_scale : fit_scale(input.look, {&input.values, 1}),
          "result-colours", like_result ? Fidelity::values : Fidelity::looks});
   }
   if (!first.truth.empty()) {
-    planes.references.push_back({"truth", {"Truth", first.truth, first.result.look, first.result.unit},
-                                 planes.result_scale, "result-colours"});
+    planes.references.push_back({"truth",
+                                 {"Truth", first.truth, first.result.look, first.result.unit},
+                                 planes.result_scale,
+                                 "result-colours"});
   }
   return planes;
 }
@@ -75,10 +77,11 @@ std::string panel_html(const Panel& panel, int stride) {
   std::vector<std::string> planes(panel.planes.size());
   tbb::parallel_for(std::size_t{0}, planes.size(),
                     [&](std::size_t k) { planes[k] = plane_html(panel.planes[k], stride); });
-  return fmt::format(R"(<figure class="panel" {}><figcaption><b>{}</b> <span>{}</span></figcaption>)"
-                     R"(<div class="view">{}</div></figure>)"
-                     "\n",
-                     panel.attributes, escaped(panel.title), escaped(panel.note), fmt::join(planes, ""));
+  return fmt::format(
+      R"(<figure class="panel" {}><figcaption><b>{}</b> <span>{}</span></figcaption>)"
+      R"(<div class="view">{}</div></figure>)"
+      "\n",
+      panel.attributes, escaped(panel.title), escaped(panel.note), fmt::join(planes, ""));
 }
 
 std::string note_on(const Report& run) {
@@ -99,7 +102,8 @@ std::vector<Panel> arrange_panels(std::span<const Report> runs, const Pictures& 
     }
   } else {
     const auto add = [&](std::string_view layer, std::string title, std::string note = "") {
-      panels.push_back({fmt::format(R"(data-run="0" data-layer="{}")", layer), std::move(title), std::move(note)});
+      panels.push_back({fmt::format(R"(data-run="0" data-layer="{}")", layer), std::move(title),
+                        std::move(note)});
     };
     add("result", first.result.title, note_on(runs.front()));
     panels.back().planes = planes.of_runs.front();
@@ -107,14 +111,16 @@ std::vector<Panel> arrange_panels(std::span<const Report> runs, const Pictures& 
     if (!first.truth.empty()) add("error", "Error");
   }
   for (const Plane& plane : planes.references) {
-    panels.push_back({fmt::format(R"(data-plane="{}")", plane.id), plane.picture.title, "", {plane}});
+    panels.push_back(
+        {fmt::format(R"(data-plane="{}")", plane.id), plane.picture.title, "", {plane}});
   }
   return panels;
 }
 
 std::string layer_buttons(const Pictures& first) {
   const auto button = [](std::string_view layer, std::string_view title) {
-    return fmt::format(R"(<button type="button" data-layer="{}">{}</button>)", layer, escaped(title));
+    return fmt::format(R"(<button type="button" data-layer="{}">{}</button>)", layer,
+                       escaped(title));
   };
   return button("result", first.result.title) +
          (first.uncertainty.values.empty() ? "" : button("uncertainty", "Uncertainty")) +
@@ -130,7 +136,8 @@ std::string viewer_html(std::span<const Report> runs, std::span<const Pictures> 
   const cv::Size size = first.result.values.size();
   const int stride = stride_for(size, panels.size());
   std::vector<std::string> html(panels.size());
-  tbb::parallel_for(std::size_t{0}, html.size(), [&](std::size_t k) { html[k] = panel_html(panels[k], stride); });
+  tbb::parallel_for(std::size_t{0}, html.size(),
+                    [&](std::size_t k) { html[k] = panel_html(panels[k], stride); });
 
   using namespace fmt::literals;
   return fmt::format(
@@ -139,7 +146,11 @@ std::string viewer_html(std::span<const Report> runs, std::span<const Pictures> 
       "layers"_a = runs.size() > 1 ? layer_buttons(first) : "", "panels"_a = fmt::join(html, ""),
       "palettes"_a = palette_html("result-colours", planes.result_scale.palette) +
                      palette_html("heat-colours", inferno()),
-      "thinning"_a = stride == 1 ? "" : fmt::format("To keep the page light, it shows one pixel in every {0} × {0}.", stride));
+      "thinning"_a =
+          stride == 1
+              ? ""
+              : fmt::format("To keep the page light, it shows one pixel in every {0} × {0}.",
+                            stride));
 }
 
 }  // namespace normprod

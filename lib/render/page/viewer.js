@@ -139,7 +139,7 @@ class Viewer {
     const across = this.root.clientWidth;
     /** @param {number} columns */
     const size = (columns) => {
-      const rowHeight = Math.max(innerHeight - 150, 500) / Math.ceil(count / columns) - 50;
+      const rowHeight = Math.min(Math.max(innerHeight - 150, 600), 850) / Math.ceil(count / columns) - 50;
       return Math.min(across / columns, (rowHeight * width) / height);
     };
     let best = 1;
