@@ -6,6 +6,7 @@ add_library(normprod_app STATIC
   commands.cpp
   compare.cpp
   config_file.cpp
+  denoise.cpp
   help.cpp
   machine_memory.cpp
   option.cpp

@@ -1,0 +1,171 @@
+#include <normprod/vision/denoise.h>
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
+#include <stdexcept>
+
+#include "denoise/restoration.h"
+#include "denoise/samples.h"
+
+namespace normprod {
+namespace {
+
+using denoising::TileModel;
+
+/// Past this, neither the patch filter nor the MRF has any influence that shows.
+constexpr int overlap = 40;
+/// Larger tiles are no faster, and take longer to interrupt.
+constexpr int largest_tile_side = 1400;
+
+/// The program, its threads, and the measuring of the noise.
+constexpr std::size_t program_bytes = 64'000'000;
+/// For each sample of a tile: what its model keeps, and what building or finishing it adds.
+constexpr std::size_t model_bytes = 32;
+constexpr std::size_t working_bytes = 72;
+
+void validate(const cv::Mat& image, const DenoiseOptions& options) {
+  const auto require = [](bool holds, const char* message) {
+    if (!holds) throw std::invalid_argument(message);
+  };
+  const int depth = image.depth();
+  require(!image.empty() && image.dims == 2, "the image is empty");
+  require(image.channels() <= 4 && (depth == CV_8U || depth == CV_16U || depth == CV_32F),
+          "the image must have 1 to 4 channels of 8 bits, 16 bits or floats");
+  require(options.mask.empty() ||
+              (options.mask.size() == image.size() && options.mask.type() == CV_8UC1),
+          "the mask must have the image's size, and one channel of 8 bits");
+  const double sigma = options.sigma.value_or(0);
+  require(sigma >= 0 && sigma <= 1e30, "sigma must be from 0 to 1e30");
+  require(sigma == 0 || options.noise != NoiseKind::impulse,
+          "impulse noise has no sigma; for impulses on top of other noise, the kind is mixed");
+}
+
+}  // namespace
+
+Smoothness denoising::smoothness_of(const DenoiseOptions& options, const Smoothness& defaults) {
+  Smoothness chosen = defaults;
+  chosen.penalty = options.penalty.value_or(defaults.penalty);
+  if (chosen.penalty != defaults.penalty) {
+    constexpr int typical_distance = 3;
+    const double reach = defaults.penalty == Penalty::quadratic ? std::sqrt(defaults.truncation)
+                                                                : defaults.truncation;
+    chosen.truncation = chosen.penalty == Penalty::quadratic ? reach * reach : reach;
+    chosen.weight *= defaults.cost(typical_distance) / chosen.cost(typical_distance);
+  }
+  return {chosen.penalty, options.weight.value_or(chosen.weight),
+          options.truncation.value_or(chosen.truncation)};
+}
+
+struct Denoiser::State {
+  State(cv::Mat source, const DenoiseOptions& wanted, const Progress& progress)
+      : image(std::move(source)), options(wanted) {
+    validate(image, options);
+    restoration = denoising::label_restoration(image, options);
+    if (!restoration) restoration = denoising::level_restoration(image, options);
+    description = restoration->describe();
+
+    const std::size_t needed = fixed_bytes() + tile_bytes({largest_tile_side, largest_tile_side});
+    tiles = plan_tiles(image.size(),
+                       {.overlap = {overlap, overlap},
+                        .max_memory = std::min(options.max_memory, needed),
+                        .fixed_bytes = fixed_bytes(),
+                        .area_bytes = [this](cv::Size size) { return tile_bytes(size); }});
+    std::size_t all_models = 0;
+    for (const Tile& tile : tiles) all_models += samples_in(tile.area.size()) * model_bytes;
+    if (tiles.size() > 1 &&
+        !(options.solved_repeatedly && needed + all_models <= options.max_memory))
+      return;
+    const auto count = static_cast<double>(tiles.size());
+    for (std::size_t k = 0; k < tiles.size() && (k == 0 || !progress.stopped()); ++k) {
+      built.push_back(build(k, progress.part(k / count, (k + 1) / count)));
+    }
+  }
+
+  std::size_t samples_in(cv::Size size) const {
+    return static_cast<std::size_t>(size.width) * size.height * denoising::colour_count(image);
+  }
+
+  /// The input, the output and its encoded file, the mask and the deviation.
+  std::size_t fixed_bytes() const {
+    return program_bytes + options.mask.total() +
+           image.total() * (3 * image.elemSize() + (options.deviation ? 2 * sizeof(float) : 0));
+  }
+
+  std::size_t tile_bytes(cv::Size size) const {
+    const int labels = description.model.labels;
+    GridOptions most = denoising::grid_options;
+    (description.model.label_step ? most.moments : most.beliefs) = true;
+    const std::size_t pixels = static_cast<std::size_t>(size.width) * size.height;
+    return samples_in(size) * (model_bytes + working_bytes) + pixels * labels * sizeof(float) +
+           solve_memory_bytes(size.width, size.height, labels,
+                              {.epsilon = 1, .entropy = Entropy::bethe}, most);
+  }
+
+  std::shared_ptr<const TileModel> build(std::size_t tile, const Progress& progress) const {
+    if (tile < built.size()) return built[tile];
+    return restoration->build(denoising::read_samples(image, options.mask, tiles[tile].area),
+                              progress);
+  }
+
+  cv::Mat image;
+  DenoiseOptions options;
+  std::unique_ptr<denoising::Restoration> restoration;
+  denoising::Restoration::Description description;
+  std::vector<Tile> tiles;
+  /// The models of the first tiles, where they are kept. The others are built for each solve.
+  std::vector<std::shared_ptr<const TileModel>> built;
+};
+
+Denoiser::Denoiser(const cv::Mat& image, const DenoiseOptions& options, const Progress& progress)
+    : state_(std::make_unique<State>(image, options, progress)) {}
+
+Denoiser::~Denoiser() = default;
+
+const Noise& Denoiser::noise() const { return state_->description.noise; }
+const DenoiseModel& Denoiser::model() const { return state_->description.model; }
+const std::vector<std::string>& Denoiser::warnings() const { return state_->description.warnings; }
+SolveOptions Denoiser::default_options() const { return state_->description.default_options; }
+
+DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progress) const {
+  const State& state = *state_;
+  const int planes = state.description.planes;
+  const int models = static_cast<int>(state.tiles.size()) * planes;
+  DenoiseResult result{state.image.clone()};
+
+  const Tile* tile = nullptr;
+  std::shared_ptr<const TileModel> model;
+  std::vector<denoising::SolvedPlane> solved;
+  const auto finish_tile = [&] {
+    TileModel::Restored restored = model->finish(solved);
+    for (cv::Mat1f& colour : restored.colours) colour = colour(tile->core_in_area());
+    denoising::write_samples(restored.colours, result.image(tile->core));
+    if (!restored.deviation.empty()) {
+      if (result.deviation.empty()) result.deviation = cv::Mat1f(state.image.size(), NAN);
+      restored.deviation(tile->core_in_area()).copyTo(result.deviation(tile->core));
+    }
+    solved.clear();
+    model.reset();
+  };
+  const JointSummary joint =
+      solve_in_turn(models, options, progress, [&](int index, const SolveOptions& own) {
+        if (index % planes == 0) {
+          if (model) finish_tile();
+          tile = &state.tiles[index / planes];
+          model = state.build(index / planes,
+                              progress.part(1.0 * index / models, (index + 0.8) / models));
+        }
+        return solved.emplace_back(model->solve(index % planes, own, state.options.deviation))
+            .summary;
+      });
+  finish_tile();
+
+  result.summary = joint.summary;
+  result.scope =
+      describe_scope(joint, planes == 1               ? "overlapping tile"
+                            : state.tiles.size() == 1 ? "colour channel"
+                                                      : "colour channel of each overlapping tile");
+  return result;
+}
+
+}  // namespace normprod

@@ -1,0 +1,163 @@
+#include "denoise/first_estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
+
+#include "denoise/fill.h"
+#include "denoise/flat_patches.h"
+
+namespace normprod::denoising {
+namespace {
+
+/// Coefficients within this many variances of zero are taken for noise.
+constexpr float threshold = 7.3F;
+constexpr float wiener_strength = 0.8F;
+/// In variances, between noisy patches and between filtered ones.
+constexpr float noisy_match = 4.8F;
+constexpr float filtered_match = 1.5F;
+
+/// Gaps are mended by thresholding as if for noise that falls between these deviations.
+constexpr float first_mending = 4.8F;
+constexpr float last_mending = 0.7F;
+constexpr float first_noisy_mending = 1.6F;
+constexpr float last_noisy_mending = 1.0F;
+/// Steps past each new estimate, which halves the passes needed.
+constexpr float over_relaxation = 1.6F;
+constexpr float least_doubt = 2.0F;
+
+struct Effort {
+  int radius;
+  int thresholded_group;
+  int wiener_group;
+  int lattices;
+  /// Mending passes, and how many of the last ones match patches.
+  int mendings;
+  int matched_mendings;
+};
+
+Effort effort_of(PatchEffort effort) {
+  if (effort == PatchEffort::quick) return {8, 8, 8, 1, 4, 0};
+  if (effort == PatchEffort::standard) return {16, 16, 32, 1, 8, 2};
+  return {16, 16, 32, 4, 14, 8};
+}
+
+class Estimator {
+ public:
+  Estimator(const Planes& samples, const NoiseModel& noise) : noise_(noise) {
+    for (std::size_t c = 0; c < samples.size(); ++c) {
+      const cv::Mat1f plane =
+          without_salt_and_pepper(samples[c], noise.range, noise.salt_and_pepper);
+      present_.push_back(presence(plane));
+      samples_.push_back(fill_smoothly(noise.stabilisers[c].forward(plane), present_[c]));
+      has_gaps_ |= cv::countNonZero(present_[c]) < plane.size().area();
+    }
+    result_ = {samples_, present_, samples_};
+    if (noise.found.random_impulses > 0) {
+      has_gaps_ = true;
+      take_median();
+      judge_samples();
+      blend(1);
+    }
+  }
+
+  bool has_gaps() const { return has_gaps_; }
+  const FirstEstimate& result() const { return result_; }
+
+  void take_median() {
+    result_.estimate = each([&](std::size_t c) { return median(result_.observed[c], 3); });
+  }
+
+  /// Thresholds with falling strength, putting the sound samples back each time.
+  void mend(const Effort& effort, const Progress& progress) {
+    const int passes = noise_.noiseless ? effort.mendings : effort.mendings / 2;
+    const float first = noise_.noiseless ? first_mending : first_noisy_mending;
+    const float last = noise_.noiseless ? last_mending : last_noisy_mending;
+    for (int k = 0; k < passes; ++k) {
+      const float sigma = first * std::pow(last / first, k / (passes - 1.0F));
+      const bool matched = noise_.noiseless && k >= passes - effort.matched_mendings;
+      const PatchPass pass{.search = matched ? PatchSearch{8, 8, 1e6F} : PatchSearch{},
+                           .lattices = matched ? 1 : 2,
+                           .first_lattice = 2 * k,
+                           .strength = threshold * square(sigma)};
+      keep(filter_patches(to_opponent(result_.observed), {}, noise_.spectra, pass,
+                          progress.part(1.0 * k / passes, (k + 1.0) / passes)));
+      // A weak threshold would explain impulses away.
+      if (noise_.found.random_impulses > 0 && (!noise_.noiseless || sigma > least_doubt))
+        judge_samples();
+      blend(noise_.noiseless && k + 1 < passes ? over_relaxation : 1);
+      if (progress.stopped()) return;
+    }
+  }
+
+  void denoise(const Effort& effort, const Progress& progress) {
+    const float variance = band_mean(noise_.spectra[0], 0, 14);
+    const PatchPass thresholding{{effort.radius, effort.thresholded_group, noisy_match * variance},
+                                 effort.lattices,
+                                 0,
+                                 threshold};
+    const PatchPass wiener{{effort.radius, effort.wiener_group, filtered_match * variance},
+                           effort.lattices,
+                           effort.lattices,
+                           wiener_strength};
+    const Planes noisy = to_opponent(result_.observed);
+    const Planes pilot =
+        filter_patches(noisy, {}, noise_.spectra, thresholding, progress.part(0, 0.4)).planes;
+    keep(filter_patches(noisy, pilot, noise_.spectra, wiener, progress.part(0.4, 1)));
+    if (has_gaps_) blend(1);
+  }
+
+ private:
+  template <class Make>
+  Planes each(Make make) const {
+    return planes_of(samples_.size(), make);
+  }
+
+  void keep(const PatchEstimate& filtered) {
+    result_.estimate = from_opponent(filtered.planes);
+    result_.support = filtered.support;
+  }
+
+  void judge_samples() {
+    result_.trust = each([&](std::size_t c) -> cv::Mat1f {
+      return present_[c].mul(
+          soundness(samples_[c], result_.estimate[c], noise_.random_impulses(c)));
+    });
+  }
+
+  /// Moves the samples that are not trusted `step` times the way to the estimate.
+  void blend(float step) {
+    result_.observed = each([&](std::size_t c) {
+      return plane_of(samples_[c].size(), [&](int y, int x) {
+        const float before = result_.observed[c](y, x);
+        const float guess = before + step * (result_.estimate[c](y, x) - before);
+        return guess + result_.trust[c](y, x) * (samples_[c](y, x) - guess);
+      });
+    });
+  }
+
+  const NoiseModel& noise_;
+  Planes samples_;
+  Planes present_;
+  bool has_gaps_ = false;
+  FirstEstimate result_;
+};
+
+}  // namespace
+
+FirstEstimate first_estimate(const Planes& samples, const NoiseModel& noise, PatchEffort effort,
+                             const Progress& progress) {
+  Estimator estimator(samples, noise);
+  if (effort == PatchEffort::none) {
+    if (!noise.noiseless) estimator.take_median();
+  } else if (noise.noiseless) {
+    estimator.mend(effort_of(effort), progress);
+  } else {
+    const double mending_share = estimator.has_gaps() ? 0.3 : 0;
+    if (estimator.has_gaps()) estimator.mend(effort_of(effort), progress.part(0, mending_share));
+    estimator.denoise(effort_of(effort), progress.part(mending_share, 1));
+  }
+  return estimator.result();
+}
+
+}  // namespace normprod::denoising

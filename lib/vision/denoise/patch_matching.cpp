@@ -1,0 +1,172 @@
+#include "denoise/patch_matching.h"
+
+#include <normprod/model/buffer.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "denoise/planes.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "denoise/patch_matching.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace normprod::denoising::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, 16>;
+using Keys = hn::RebindToSigned<Floats>;
+
+/// A candidate's key is the bits of its distance, with its place in the window in the lowest ones.
+/// Keys are all different, and sort as the distances do.
+constexpr std::int32_t place_mask = 4 * largest_radius * largest_radius - 1;
+constexpr int shortlist = 2 * largest_group;
+
+/// The squared difference between the cell at `corner` and each of its shifted copies.
+void cell_distances(const cv::Mat1f& image, cv::Point corner, int radius, float* HWY_RESTRICT out) {
+  const Floats d;
+  const std::ptrdiff_t stride = image.step1();
+  const float* cell = &image(corner);
+  for (int dy = -radius; dy < radius; ++dy) {
+    for (int dx = -radius; dx < radius; dx += Lanes(d), out += Lanes(d)) {
+      const float* shifted = cell + dy * stride + dx;
+      const auto row = [&](std::ptrdiff_t at) HWY_ATTR {
+        auto sum = Zero(d);
+        for (int x = 0; x < lattice_step; ++x) {
+          const auto difference = Sub(LoadU(d, shifted + at + x), Set(d, cell[at + x]));
+          sum = MulAdd(difference, difference, sum);
+        }
+        return sum;
+      };
+      Store(Add(Add(row(0), row(stride)), Add(row(2 * stride), row(3 * stride))), d, out);
+    }
+  }
+}
+
+int count_below(const std::int32_t* keys, int count, std::int32_t limit) {
+  const Keys d;
+  auto sum = Zero(d);
+  for (int k = 0; k < count; k += Lanes(d)) {
+    sum = Sub(sum, VecFromMask(d, Lt(Load(d, keys + k), Set(d, limit))));
+  }
+  return GetLane(SumOfLanes(d, sum));
+}
+
+/// Writes the least keys below `limit` in order, at least `wanted` if there are so many, and
+/// returns their number.
+int least_keys(const std::int32_t* keys, int count, int wanted, std::int32_t limit,
+               std::int32_t* sorted) {
+  const Keys d;
+  // Steps down by octaves of distance, then bisects, until few enough are left to rank.
+  constexpr std::int32_t two_octaves = 2 << 23;
+  std::int32_t too_low = 0;
+  for (int below = count_below(keys, count, limit); below > 2 * wanted;) {
+    const std::int32_t middle = std::max(too_low + (limit - too_low) / 2, limit - two_octaves);
+    if (const int found = count_below(keys, count, middle); found < wanted) {
+      too_low = middle;
+    } else {
+      limit = middle;
+      below = found;
+    }
+  }
+
+  HWY_ALIGN std::int32_t kept[shortlist + 16];
+  int size = 0;
+  for (int k = 0; k < count; k += Lanes(d)) {
+    const auto key = Load(d, keys + k);
+    const auto near = Lt(key, Set(d, limit));
+    StoreU(Compress(key, near), d, kept + size);
+    size += CountTrue(d, near);
+  }
+  StoreU(Set(d, limit), d, kept + size);
+  for (int k = 0; k < size; k += Lanes(d)) {
+    const auto key = Load(d, kept + k);
+    auto rank = Zero(d);
+    for (int other = 0; other < size; ++other) {
+      rank = Sub(rank, VecFromMask(d, Lt(Set(d, kept[other]), key)));
+    }
+    ScatterIndex(key, d, sorted, rank);
+  }
+  return size;
+}
+
+}  // namespace
+
+void match_lattice(const cv::Mat1f& image, cv::Point first, cv::Size count,
+                   const PatchSearch& search, PatchGroup* group) {
+  const Floats d;
+  const Keys di;
+  const int side = 2 * search.radius;
+  const int window = side * side;
+  const int side_bits = std::countr_zero(static_cast<unsigned>(side));
+  const auto limit = std::bit_cast<std::int32_t>(search.farthest * patch_area);
+  // For each column of references, the distances of the upper two cells.
+  Buffer<float> upper_halves(static_cast<std::size_t>(count.width) * window);
+  Buffer<float> left(window);
+  Buffer<float> right(window);
+  Buffer<std::int32_t> keys(window);
+  std::array<std::int32_t, shortlist + 1> sorted{};
+
+  for (int row = 0; row <= count.height; ++row) {
+    cell_distances(image, first + cv::Point(0, row) * lattice_step, search.radius, right.data());
+    for (int column = 0; column < count.width; ++column) {
+      left.swap(right);
+      cell_distances(image, first + cv::Point(column + 1, row) * lattice_step, search.radius,
+                     right.data());
+      float* upper = &upper_halves[static_cast<std::size_t>(column) * window];
+      auto place = Iota(di, 0);
+      for (int k = 0; k < window; k += Lanes(d)) {
+        const auto lower = Add(Load(d, &left[k]), Load(d, &right[k]));
+        if (row > 0) {
+          const auto distance = BitCast(di, Add(lower, Load(d, upper + k)));
+          Store(Or(And(distance, Set(di, 0x7fffffff - place_mask)), place), di, &keys[k]);
+          place = Add(place, Set(di, Lanes(d)));
+        }
+        Store(lower, d, upper + k);
+      }
+      if (row == 0) continue;
+
+      keys[search.radius * side + search.radius] = limit;  // The reference is first in any case.
+      const int others = search.most_patches - 1;
+      const int found = least_keys(keys.data(), window, others, limit, sorted.data());
+      const cv::Point reference = first + cv::Point(column, row - 1) * lattice_step;
+      group->size = std::bit_floor(static_cast<unsigned>(std::min(found, others) + 1));
+      group->corners[0] = reference;
+      for (int k = 1; k < group->size; ++k) {
+        const int at = sorted[k - 1] & place_mask;
+        group->corners[k] = reference + cv::Point((at & (side - 1)) - search.radius,
+                                                  (at >> side_bits) - search.radius);
+      }
+      ++group;
+    }
+  }
+}
+
+}  // namespace normprod::denoising::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace normprod::denoising {
+
+HWY_EXPORT(match_lattice);
+
+void match_patches(const cv::Mat1f& image, cv::Point first, cv::Size count,
+                   const PatchSearch& search, std::vector<PatchGroup>& groups) {
+  const std::size_t start = groups.size();
+  groups.resize(start + count.area());
+  if (search.radius > 0) {
+    HWY_DYNAMIC_DISPATCH(match_lattice)(image, first, count, search, &groups[start]);
+    return;
+  }
+  for (int k = 0; k < count.area(); ++k) {
+    groups[start + k].size = 1;
+    groups[start + k].corners[0] =
+        first + cv::Point(k % count.width, k / count.width) * lattice_step;
+  }
+}
+
+}  // namespace normprod::denoising
+#endif

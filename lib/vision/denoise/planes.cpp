@@ -1,0 +1,73 @@
+#include "denoise/planes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+
+namespace normprod::denoising {
+namespace {
+
+const cv::Matx33f opponent_axes(0.57735027F, 0.57735027F, 0.57735027F,  //
+                                0.70710678F, 0, -0.70710678F,           //
+                                0.40824829F, -0.81649658F, 0.40824829F);
+
+Planes rotate(const Planes& planes, const cv::Matx33f& axes) {
+  if (planes.size() == 1) return planes;
+  Planes rotated;
+  for (int axis = 0; axis < 3; ++axis) {
+    rotated.push_back(plane_of(planes[0].size(), [&](int y, int x) {
+      return axes(axis, 0) * planes[0](y, x) + axes(axis, 1) * planes[1](y, x) +
+             axes(axis, 2) * planes[2](y, x);
+    }));
+  }
+  return rotated;
+}
+
+/// Applies `filter(in, out)`, which looks `reach` pixels far, to bands of rows.
+template <class Filter>
+cv::Mat1f in_bands(const cv::Mat1f& plane, int reach, Filter filter) {
+  constexpr int band = 64;
+  cv::Mat1f result(plane.size());
+  tbb::parallel_for(0, plane.rows, band, [&](int top) {
+    const int bottom = std::min(top + band, plane.rows);
+    const int first = std::max(top - reach, 0);
+    cv::Mat filtered;
+    filter(plane.rowRange(first, std::min(bottom + reach, plane.rows)), filtered);
+    filtered.rowRange(top - first, bottom - first).copyTo(result.rowRange(top, bottom));
+  });
+  return result;
+}
+
+constexpr int border = cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED;
+
+}  // namespace
+
+cv::Mat1f blurred(const cv::Mat1f& plane, double sigma) {
+  const int reach = static_cast<int>(std::ceil(2.5 * sigma));
+  const cv::Mat kernel = cv::getGaussianKernel(2 * reach + 1, sigma, CV_32F);
+  return in_bands(plane, reach, [&](const cv::Mat& in, cv::Mat& out) {
+    cv::sepFilter2D(in, out, CV_32F, kernel, kernel, {-1, -1}, 0, border);
+  });
+}
+
+cv::Mat1f box_sum(const cv::Mat1f& plane, int side) {
+  return in_bands(plane, side / 2, [&](const cv::Mat& in, cv::Mat& out) {
+    cv::boxFilter(in, out, CV_32F, {side, side}, {-1, -1}, false, border);
+  });
+}
+
+cv::Mat1f median(const cv::Mat1f& plane, int side) {
+  return in_bands(plane, side / 2,
+                  [&](const cv::Mat& in, cv::Mat& out) { cv::medianBlur(in, out, side); });
+}
+
+double quantile(std::vector<double> values, double share) {
+  const auto place = values.begin() + std::lround(share * (values.size() - 1));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+Planes to_opponent(const Planes& colours) { return rotate(colours, opponent_axes); }
+Planes from_opponent(const Planes& opponents) { return rotate(opponents, opponent_axes.t()); }
+
+}  // namespace normprod::denoising

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "denoise/planes.h"
+
+// Between the user's image, of any depth and with or without alpha, and planes of floats.
+
+namespace normprod::denoising {
+
+/// 1 or 3: the channels that are not alpha.
+inline int colour_count(const cv::Mat& image) { return image.channels() < 3 ? 1 : 3; }
+
+/// The colours of `area`, with NaN for samples that are missing or masked. `mask` may be empty.
+Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area);
+
+/// Rounds `planes` into the colours of `image`, which has their size. Alpha stays.
+void write_samples(const Planes& planes, cv::Mat image);
+
+/// The least and the greatest sample.
+struct ValueRange {
+  float low = 0;
+  float high = 0;
+
+  float span() const { return high - low; }
+};
+
+/// Throws std::invalid_argument if every sample is missing.
+ValueRange value_range(const cv::Mat& image, const cv::Mat& mask);
+
+/// The whole of a small image, or a mosaic of blocks from all over a large one.
+Planes representative_samples(const cv::Mat& image, const cv::Mat& mask);
+
+}  // namespace normprod::denoising

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <normprod/model/grid_mrf.h>
+#include <normprod/solver/options.h>
+#include <normprod/vision/progress.h>
+#include <normprod/vision/tiles.h>
+
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace normprod {
+
+/// `mixed` is impulses on top of any other noise.
+enum class NoiseKind { gaussian, poisson, impulse, mixed };
+
+std::string_view name(NoiseKind kind);
+
+/// How much work goes into the patch-based estimate that the data term draws on. With `none` the
+/// data are the noisy pixels alone: the textbook model.
+enum class PatchEffort { none, quick, standard, thorough };
+
+/// Whatever is unset is found from the image.
+struct DenoiseOptions {
+  std::optional<NoiseKind> noise;
+  /// The noise's standard deviation, in the image's units. Without `noise` it means Gaussian noise.
+  std::optional<double> sigma;
+  /// Of the image's size, CV_8UC1. Zero marks pixels to fill in.
+  cv::Mat mask;
+  PatchEffort patches = PatchEffort::standard;
+  /// Distances are counted in labels; `DenoiseModel::label_step` says how far apart those lie.
+  std::optional<Penalty> penalty;
+  std::optional<double> weight;
+  std::optional<double> truncation;
+  /// Fill `DenoiseResult::deviation`.
+  bool deviation = false;
+  /// Keep every tile's estimate between solves, if the memory allows.
+  bool solved_repeatedly = false;
+  std::size_t max_memory = default_max_memory;
+};
+
+struct Noise {
+  NoiseKind kind = NoiseKind::gaussian;
+  /// The root mean square of all but the impulses, in the image's units.
+  double sigma = 0;
+  bool depends_on_level = false;
+  /// Neighbouring pixels share their noise, as in a camera's pictures.
+  bool correlated = false;
+  /// The shares of samples that were set to an extreme, and to any value at random.
+  double salt_and_pepper = 0;
+  double random_impulses = 0;
+};
+
+/// As in "Gaussian, σ = 15.2, with 9.8% random impulses".
+std::string describe(const Noise& noise);
+
+struct DenoiseModel {
+  int labels = 0;
+  Smoothness smoothness;
+  /// The typical distance between two labels, in the image's units. A label image has none: its
+  /// labels are its own values.
+  std::optional<double> label_step;
+};
+
+struct DenoiseResult {
+  /// Of the input's size and type: the MAP labeling at ε = 0, else the posterior mean. A label
+  /// image gets each pixel's most probable value.
+  cv::Mat image;
+  /// The posterior standard deviation in the image's units; at ε = 0, that of ε = 1 as the energy's
+  /// curvature suggests it. A label image has the probability that the value is wrong, if ε > 0.
+  cv::Mat1f deviation;
+  Summary summary;
+  /// A sentence on which models the energy and the bound belong to.
+  std::string scope;
+};
+
+/// Denoises one image, at as many temperatures as wanted.
+class Denoiser {
+ public:
+  /// Measures the noise and builds the model. `image` is CV_8U, CV_16U or CV_32F; grey, grey and
+  /// alpha, BGR or BGRA; and must not change while this lives. Samples that are not finite, or
+  /// beyond ±1e30, are missing. Throws std::invalid_argument on bad input, and std::runtime_error
+  /// if the job cannot fit its memory.
+  explicit Denoiser(const cv::Mat& image, const DenoiseOptions& options = {},
+                    const Progress& progress = {});
+  ~Denoiser();
+
+  const Noise& noise() const;
+  const DenoiseModel& model() const;
+  const std::vector<std::string>& warnings() const;
+  /// The ε and the limits that measure best for this model.
+  SolveOptions default_options() const;
+
+  /// After an interruption, the parts not reached keep their first estimate or their input.
+  DenoiseResult solve(const SolveOptions& options, const Progress& progress = {}) const;
+  DenoiseResult solve() const { return solve(default_options()); }
+
+ private:
+  struct State;
+  std::unique_ptr<const State> state_;
+};
+
+}  // namespace normprod
