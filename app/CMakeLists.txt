@@ -16,6 +16,8 @@ add_library(normprod_app STATIC
   solve.cpp
   solve_grid.cpp
   spelling.cpp
+  stereo.cpp
+  stereo_inputs.cpp
 )
 normprod_set_compile_options(normprod_app)
 target_include_directories(normprod_app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

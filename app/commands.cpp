@@ -4,6 +4,7 @@ namespace normprod::app {
 
 std::span<const Command> commands() {
   static const std::vector<Command> table{
+      stereo_command(),
       denoise_command(),
       solve_command(),
   };

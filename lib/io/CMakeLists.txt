@@ -1,6 +1,7 @@
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET GLOBAL libexif)
 
@@ -17,8 +18,12 @@ normprod_add_library(io
   image/tiff.cpp
   npy/header.cpp
   npy/npy.cpp
+  stereo/calibration.cpp
+  stereo/calibration_entries.cpp
+  stereo/disparity_file.cpp
+  stereo/ply.cpp
 )
 # OpenCV's imgcodecs would take ten times as long to load as the rest of the program.
 target_link_libraries(normprod_io
   PUBLIC normprod::model opencv_core
-  PRIVATE opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::EXIF hwy::hwy TBB::tbb fmt::fmt)
+  PRIVATE opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::EXIF yaml-cpp hwy::hwy TBB::tbb fmt::fmt)

@@ -1,0 +1,73 @@
+#include "stereo/finishing.h"
+
+#include "stereo/consistency.h"
+#include "stereo/median.h"
+#include "stereo/rows.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include <algorithm>
+
+namespace normprod::stereo {
+namespace {
+
+constexpr int final_spacing = 2;
+constexpr int keep_occluded = 1;
+constexpr float even_margin = 20;
+constexpr float edge_height = 4;
+constexpr int confidence_window = 7;
+constexpr int edge_window = 5;
+constexpr float occluded_trust = 0.0;
+
+/// The solver's margin where both views agree, spread a little, and lowered at depth edges.
+cv::Mat1f confidence_of(const Estimate& estimate, const cv::Mat1f& margin,
+                        const cv::Mat1f& disparity) {
+  cv::Mat1f sure(margin.size());
+  for_rows(sure.rows, [&](int y) {
+    for (int x = 0; x < sure.cols; ++x) {
+      const bool agreed = estimate.status.empty() || estimate.status(y, x) == matched;
+      sure(y, x) = (agreed ? 1 : occluded_trust) * (1 - even_margin / (margin(y, x) + even_margin));
+    }
+  });
+  cv::Mat1f confidence = enlarged(sure, estimate.stride, disparity.size());
+  cv::GaussianBlur(confidence, confidence, {confidence_window, confidence_window},
+                   confidence_window / 2.0);
+  cv::Mat1f step;
+  cv::morphologyEx(disparity, step, cv::MORPH_GRADIENT,
+                   cv::Mat::ones(edge_window, edge_window, CV_8U));
+  for_rows(step.rows, [&](int y) {
+    for (int x = 0; x < step.cols; ++x) {
+      const float steepness = step(y, x) / edge_height;
+      confidence(y, x) = std::clamp(confidence(y, x) / (1 + steepness * steepness), 0.0F, 1.0F);
+    }
+  });
+  return confidence;
+}
+
+}  // namespace
+
+DisparityMap finish_map(const Pair& pair, const Guides& guides, const StereoOptions& options,
+                        const StereoSolution& solution) {
+  const View& view = pair.left.at(1);
+  const DisparityRange range = pair.findings.range;
+  Estimate estimate{options.stride, solution.disparity.clone()};
+  if (const Estimate& guide = guides.of(left_side); !guide.empty()) {
+    estimate.status = cross_check(left_side, estimate, guides.of(right_side));
+    if (options.planes) {
+      estimate.plane = enlarged(guide.plane, guide.stride / options.stride, estimate.status.size());
+    }
+    fill_unmatched(left_side, range, estimate);
+    // The model knew what is occluded, and has filled that from all sides.
+    if (keep_occluded) solution.disparity.copyTo(estimate.disparity, estimate.status == occluded);
+  }
+
+  DisparityMap map;
+  map.disparity = options.median_radius == 0
+                      ? enlarged(estimate.disparity, options.stride, view.size())
+                      : weighted_median(estimate.disparity, options.stride, view, range,
+                                        {options.median_radius, final_spacing});
+  if (options.confidence) map.confidence = confidence_of(estimate, solution.margin, map.disparity);
+  return map;
+}
+
+}  // namespace normprod::stereo

@@ -1,0 +1,110 @@
+#include "stereo/pair.h"
+
+#include "stereo/alignment.h"
+#include "stereo/survey.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace normprod::stereo {
+namespace {
+
+constexpr int landmark_count = 300;
+/// With fewer landmarks in agreement, nothing is concluded from them.
+constexpr int least_support = 30;
+/// In pixels. A smaller offset costs less than resampling does.
+constexpr float least_offset = 0.15;
+constexpr int verbose = 0;
+
+/// Brings the right view into line, and surveys the result. A large offset spoils the survey that
+/// measures it, so that takes several rounds.
+Survey align_and_survey(Pair& pair, int scale, bool correct, MemoryBudget budget) {
+  const Pyramid original = pair.right;
+  const cv::Size size = original.at(1).size();
+  VerticalOffset total(size);
+  for (int round = 1;; ++round) {
+    Survey survey(pair.left, pair.right, scale, budget);
+    const std::vector<Match> landmarks = survey.landmarks(landmark_count);
+    const auto rest = VerticalOffset::measure(pair.left, pair.right, scale, landmarks);
+    const bool corrects =
+        correct && rest.support() >= least_support && std::abs(rest.extreme()) > least_offset;
+    if (corrects) {
+      total += rest;
+      pair.right = Pyramid(total.corrected(original.at(1)));
+      pair.findings.vertical_offset = total.extreme();
+    }
+    const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 3.0);
+    if (corrects && !settled && round < 4) continue;
+    if (verbose)
+      fmt::print("[sc{} r{} lm {}/{} share {:.2f} off {:.2f} neg {:.3f}]", scale, round,
+                 rest.support(), landmarks.size(), survey.share_matched(), total.extreme(),
+                 survey.share_outside({0, 10000}));
+
+    const bool testable = std::min(size.width, size.height) >= 64;
+    const bool few_agree = rest.support() < std::max<int>(least_support, landmarks.size() / 6);
+    if (testable && (few_agree || !settled)) {
+      pair.findings.warnings.emplace_back(
+          "The views hardly match along their rows: they are not rectified, not of one scene, or "
+          "nearly blank. Rectify them, or give their --calibration.");
+    }
+    return survey;
+  }
+}
+
+DisparityRange choose_range(const Survey& survey, const StereoOptions& options, int width) {
+  DisparityRange range{options.min_disparity.value_or(0), options.max_disparity.value_or(0)};
+  if (!options.max_disparity) {
+    const DisparityRange found = survey.range().value_or(DisparityRange{0, width / 4});
+    range.min = options.min_disparity.value_or(found.min);
+    range.max = std::max(found.max, range.min);
+  }
+  if (range.min >= width || range.max <= -width) {
+    throw std::invalid_argument(fmt::format(
+        "the range of disparities, {} to {}, lies outside images that are {} pixels wide",
+        range.min, range.max, width));
+  }
+  range = {std::max(range.min, 1 - width), std::min(range.max, width - 1)};
+  if (range.count() > GridMrf::max_labels) {
+    throw std::invalid_argument(fmt::format(
+        "the range of disparities, {} to {}, has more than {} values; give a narrower one",
+        range.min, range.max, GridMrf::max_labels));
+  }
+  return range;
+}
+
+void warn_of_range(const Survey& survey, StereoFindings& findings) {
+  const std::optional<DisparityRange> found = survey.range();
+  if (!found || !findings.warnings.empty()) return;
+  if (survey.share_negative() > 0.9) {
+    findings.warnings.emplace_back(
+        "Nearly all disparities are negative: swap the two images, unless the cameras converge.");
+  }
+  const double outside = survey.share_outside(findings.range);
+  findings.range_too_small = outside > 0.02;
+  if (findings.range_too_small) {
+    findings.warnings.push_back(fmt::format(
+        "The range of disparities, {} to {}, is too small: {:.0f}% of the scene lies outside it. "
+        "Give about {} to {}, or no range at all.",
+        findings.range.min, findings.range.max, 100 * outside, found->min, found->max));
+  }
+}
+
+}  // namespace
+
+Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options,
+                  MemoryBudget budget) {
+  Pair pair;
+  tbb::parallel_invoke([&] { pair.left = Pyramid(view_of(left)); },
+                       [&] { pair.right = Pyramid(view_of(right)); });
+  const int scale = Survey::scale_for(left.size(), !options.max_disparity);
+  const Survey survey = align_and_survey(pair, scale, options.align, budget);
+  pair.findings.range = choose_range(survey, options, left.cols);
+  warn_of_range(survey, pair.findings);
+  return pair;
+}
+
+}  // namespace normprod::stereo

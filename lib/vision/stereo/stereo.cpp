@@ -1,0 +1,149 @@
+#include <normprod/vision/stereo.h>
+
+#include "stereo/finishing.h"
+#include "stereo/median.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <stdexcept>
+
+namespace normprod {
+namespace stereo {
+namespace {
+
+constexpr int final_polish = 0;
+
+static_assert(StereoOptions::max_median_radius == MedianWindow::max_radius);
+
+void require(bool holds, const std::string& message) {
+  if (!holds) throw std::invalid_argument(message);
+}
+
+void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
+  require(!left.empty() && left.dims == 2 && std::max(left.channels(), right.channels()) <= 4,
+          "each view must be a grey or colour image");
+  require(left.size() == right.size(), fmt::format("the views differ in size: {} × {} and {} × {}",
+                                                   left.cols, left.rows, right.cols, right.rows));
+  validate(options);
+}
+
+/// All but the model being solved: the program, the images, their pyramids, and the maps.
+std::size_t held_bytes(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
+  const std::size_t program = 25'000'000;
+  const std::size_t for_each_pixel =
+      left.elemSize() + right.elemSize() + (options.confidence ? 44 : 28);
+  const std::size_t for_each_node = 110;
+  const std::vector<int> strides = pass_strides(left.size(), options);
+  const int nodes = strides.empty() ? 0 : strided(left.size(), strides.back()).area();
+  return program + for_each_pixel * left.total() + for_each_node * nodes + options.other_memory;
+}
+
+MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
+  validate(left, right, options);
+  const MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
+  // Refuses at once what cannot fit, whatever range is found.
+  plan_bands(strided(left.size(), options.stride), options.window,
+             StereoMatcher::default_solve_options(), {.widest = Precision::int16}, budget);
+  return budget;
+}
+
+}  // namespace
+}  // namespace stereo
+
+void validate(const StereoOptions& options) {
+  using stereo::require;
+  const auto is_stride = [](int stride) {
+    return std::has_single_bit(unsigned(stride)) && unsigned(stride) <= StereoOptions::max_stride;
+  };
+  std::vector<int> strides = options.passes;
+  strides.push_back(options.stride);
+  require(
+      std::ranges::all_of(strides, is_stride) && std::ranges::is_sorted(strides, std::greater()),
+      fmt::format("the passes and then the stride must be powers of two up to {} that never rise",
+                  StereoOptions::max_stride));
+  if (options.max_disparity) {
+    require(options.min_disparity.value_or(0) <= *options.max_disparity,
+            fmt::format("the range of disparities is empty: from {} to {}",
+                        options.min_disparity.value_or(0), *options.max_disparity));
+  }
+  require(options.window >= 3 && options.window <= GridMrf::max_labels,
+          fmt::format("the window must have 3 to {} labels", GridMrf::max_labels));
+  require(options.median_radius >= 0 && options.median_radius <= StereoOptions::max_median_radius,
+          fmt::format("the median's radius must be 0 to {}", StereoOptions::max_median_radius));
+}
+
+struct StereoMatcher::Prepared {
+  Prepared(const cv::Mat& left, const cv::Mat& right, StereoOptions given, const Progress& progress)
+      : options(std::move(given)),
+        budget(stereo::budget_for(left, right, options)),
+        blank(stereo::blank_pixels(left)),
+        pair(stereo::inspect_pair(left, right, options, budget)),
+        guides(pair, options, budget, progress.part(0.2, 1)) {}
+
+  stereo::Matching final_matching() const {
+    stereo::Matching matching = guides.matching(stereo::left_side, options.stride);
+    matching.zero_least_cost = true;
+    return matching;
+  }
+
+  StereoOptions options;
+  stereo::MemoryBudget budget;
+  cv::Mat1b blank;
+  stereo::Pair pair;
+  stereo::Guides guides;
+};
+
+StereoMatcher::StereoMatcher(const cv::Mat& left, const cv::Mat& right,
+                             const StereoOptions& options, const Progress& progress)
+    : prepared_(std::make_unique<Prepared>(left, right, options, progress)) {}
+
+StereoMatcher::~StereoMatcher() = default;
+
+const StereoFindings& StereoMatcher::findings() const { return prepared_->pair.findings; }
+
+GridMrf StereoMatcher::model() const {
+  const int stride = prepared_->options.stride;
+  return matching_model(prepared_->final_matching(), prepared_->guides.shape(stride),
+                        {0, prepared_->pair.left.at(stride).size().height});
+}
+
+StereoSolution StereoMatcher::solve(const SolveOptions& options, const Progress& progress) const {
+  const int stride = prepared_->options.stride;
+  const stereo::ModelShape shape = prepared_->guides.shape(stride);
+  // Wide lanes take more memory, and only beliefs and the last digits of the gap need them.
+  const bool fine = options.epsilon > 0 || options.relative_gap < 1e-3;
+  const GridOptions grid_options{
+      .moments = options.epsilon > 0,
+      .margin = prepared_->options.confidence,
+      .polish = stereo::final_polish || options.max_iterations.value_or(3) > 2,
+      .widest = fine ? Precision::float32 : Precision::int16};
+  StereoSolution solution = solve_in_bands(prepared_->final_matching(), shape, options,
+                                           grid_options, prepared_->budget, progress);
+  solution.description = fmt::format(
+      "The final model of the left view: {} × {} nodes, with {} labels{}. {}",
+      solution.disparity.cols, solution.disparity.rows, shape.labels,
+      shape.labels < findings().range.count() ? " in a window around each node's guide" : "",
+      describe_scope(solution.joint, "overlapping band of rows"));
+  return solution;
+}
+
+DisparityMap StereoMatcher::finish(const StereoSolution& solution) const {
+  DisparityMap map = finish_map(prepared_->pair, prepared_->guides, prepared_->options, solution);
+  if (!prepared_->blank.empty()) map.blank_out(prepared_->blank);
+  return map;
+}
+
+void DisparityMap::blank_out(const cv::Mat1b& pixels) {
+  disparity.setTo(cv::Scalar(std::numeric_limits<double>::infinity()), pixels);
+  if (!confidence.empty()) confidence.setTo(0, pixels);
+}
+
+DisparityMap match_stereo(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
+  const StereoMatcher matcher(left, right, options);
+  return matcher.finish(matcher.solve());
+}
+
+}  // namespace normprod

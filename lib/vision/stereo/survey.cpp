@@ -1,0 +1,97 @@
+#include "stereo/survey.h"
+
+#include "stereo/consistency.h"
+
+#include <cmath>
+
+namespace normprod::stereo {
+namespace {
+
+constexpr float thorough_cells = 10e6;
+constexpr float quick_cells = 1.2e6;
+constexpr int survey_island = 24;
+constexpr float range_margin = 0.08;
+constexpr float least_margin = 10;
+constexpr float survey_weight = 1;
+
+}  // namespace
+
+int Survey::scale_for(cv::Size size, bool thorough) {
+  const auto cells = [&](int scale) {
+    return static_cast<double>(strided(size, scale).area()) * strided(size, scale).width;
+  };
+  int scale = 1;
+  while (cells(scale) > (thorough ? thorough_cells : quick_cells)) scale *= 2;
+  return scale;
+}
+
+Survey::Survey(const Pyramid& left, const Pyramid& right, int scale, MemoryBudget budget)
+    : scale_(scale), grey_(left.at(scale).grey) {
+  const Pyramid small_left = left.from(scale);
+  const Pyramid small_right = right.from(scale);
+  const DisparityRange range{-grey_.cols / 2, grey_.cols / 2};
+  const ModelShape shape{.smoothness = {.weight = survey_weight, .truncation = 3},
+                         .labels = range.count()};
+  const auto match = [&](Side side, const Pyramid& own, const Pyramid& other) {
+    const Estimate none;
+    const GridOptions grid_options{
+        .margin = side == left_side, .polish = false, .widest = Precision::int16};
+    return solve_in_bands({side, own, other, range, 1, none, none}, shape, {.max_iterations = 1},
+                          grid_options, budget, {});
+  };
+  const StereoSolution solution = match(left_side, small_left, small_right);
+  Estimate seen_left{.disparity = solution.disparity};
+  const Estimate seen_right{.disparity = match(right_side, small_right, small_left).disparity};
+  seen_left.status = cross_check(left_side, seen_left, seen_right);
+  seen_left.status.setTo(mismatched, solution.margin < least_margin);
+  reject_islands(seen_left, survey_island);
+  disparity_ = seen_left.disparity;
+  trusted_ = seen_left.status == matched;
+}
+
+std::optional<DisparityRange> Survey::range() const {
+  if (cv::countNonZero(trusted_) == 0) return std::nullopt;
+  double least = 0;
+  double most = 0;
+  cv::minMaxLoc(disparity_, &least, &most, nullptr, nullptr, trusted_);
+  const double margin = 1 + range_margin * (most - least);
+  return DisparityRange{cvFloor(scale_ * (least - margin)), cvCeil(scale_ * (most + margin))};
+}
+
+double Survey::share_outside(DisparityRange range) const {
+  const cv::Mat outside =
+      (disparity_ < 1.0 * range.min / scale_ - 1) | (disparity_ > 1.0 * range.max / scale_ + 1);
+  return 1.0 * count(outside) / std::max(1, count(trusted_));
+}
+
+double Survey::share_negative() const {
+  const int negative = count(disparity_ < -0.5);
+  // A scene that is mostly at infinity says nothing.
+  if (negative < count(trusted_) / 4) return 0;
+  return 1.0 * negative / std::max(1, negative + count(disparity_ > 0.5));
+}
+
+std::vector<Match> Survey::landmarks(int count) const {
+  const int cell = std::max(2, cvRound(std::sqrt(1.0 * grey_.total() / count)));
+  std::vector<Match> found;
+  for (int top = 1; top + cell < grey_.rows; top += cell) {
+    for (int left = 1; left + cell < grey_.cols; left += cell) {
+      int most_detail = 0;
+      cv::Point best;
+      for (int y = top; y < top + cell; ++y) {
+        for (int x = left; x < left + cell; ++x) {
+          const int detail = trusted_(y, x) ? std::abs(grey_(y + 1, x) - grey_(y - 1, x)) : 0;
+          if (detail <= most_detail) continue;
+          most_detail = detail;
+          best = {x, y};
+        }
+      }
+      if (most_detail == 0) continue;
+      const cv::Point2f centre(0.5F, 0.5F);
+      found.push_back({(cv::Point2f(best) + centre) * scale_ - centre, disparity_(best) * scale_});
+    }
+  }
+  return found;
+}
+
+}  // namespace normprod::stereo
