@@ -15,8 +15,8 @@ namespace normprod::grid::HWY_NAMESPACE {
 /// The columns get their potentials less `marginal_share` of the carried marginals, in whole units,
 /// and the rows the rest. Returns the sum of this strip's minima.
 template <class V>
-long double chain_minima(const LaneModel<V>& model, const State<V>& state, double marginal_share,
-                         const Strip& strip, Workspace& workspace) {
+Exact chain_minima(const LaneModel<V>& model, const State<V>& state, double marginal_share,
+                   const Strip& strip, Workspace& workspace) {
   const int labels = model.shape.labels;
   const V share = fraction<V>(marginal_share);
   const auto columns_part = [=](V potential, V marginal) HWY_ATTR {
@@ -27,7 +27,7 @@ long double chain_minima(const LaneModel<V>& model, const State<V>& state, doubl
 
   if (strip.direction == columns) {
     V* unary = workspace.take<V>(labels);
-    return pass.backward([&](int i) HWY_ATTR {
+    return pass.backward(state.potentials, [&](int i) HWY_ATTR {
       const V* potentials = state.potentials.at(strip, i);
       const V* marginals = state.carried.at(strip, i);
       for (int l = 0; l < labels; ++l) unary[l] = columns_part(potentials[l], marginals[l]);
@@ -47,7 +47,7 @@ long double chain_minima(const LaneModel<V>& model, const State<V>& state, doubl
     return tile;
   };
   RowReader<V> reader(model, strip, workspace);
-  return pass.backward([&](int i) HWY_ATTR { return reader.at(i, rows_part); });
+  return pass.backward(state.potentials, [&](int i) HWY_ATTR { return reader.at(i, rows_part); });
 }
 
 }  // namespace normprod::grid::HWY_NAMESPACE

@@ -42,6 +42,22 @@ HWY_INLINE void convolve(const Semiring& ring, const Value* values, const V* fac
   }
 }
 
+/// Every pair of labels: emits the `plus` over k of values(k) `times` factors(j − k).
+template <class Semiring, class Value, class V, class Emit>
+HWY_INLINE void convolve_pairs(const Semiring& ring, const Value* values, const V* factors,
+                               int labels, const Emit& emit) {
+  for (int j = 0; j < labels; j += label_block) {
+    Value sums[label_block];
+    for (int b = 0; b < label_block; ++b) sums[b] = ring.times(values[0], factors[j + b]);
+    for (int k = 1; k < labels; ++k) {
+      for (int b = 0; b < label_block; ++b) {
+        sums[b] = ring.plus(sums[b], ring.times(values[k], factors[j + b - k]));
+      }
+    }
+    for (int b = 0; b < label_block; ++b) emit(j + b, sums[b]);
+  }
+}
+
 /// The terms from one side (those met earlier on the way from `start` in steps of ±1) for linear
 /// smoothness, added to `sums`. A recursion cannot drop the terms that leave its window without
 /// subtracting, so it restarts every `radius` labels, and takes the rest of each window from the
@@ -82,7 +98,6 @@ void linear_envelope(const V* values, V weight, Span span, V* envelope) {
 /// `labels` entries.
 template <class V>
 void parabola_envelope(const V* values, int labels, V weights, Span span, int* hull, V* envelope) {
-  using Exact = __int128_t;
   for (int lane = 0; lane < lane_count<V>; ++lane) {
     const Exact weight = static_cast<std::int64_t>(numbers(&weights)[lane]);
     const auto height = [&](int k, Exact j) {

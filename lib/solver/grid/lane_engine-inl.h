@@ -38,7 +38,9 @@ class LaneEngine final : public Engine {
     }
   }
 
-  std::optional<double> iterate(const Step& step) override {
+  std::optional<double> iterate(const Step& given) override {
+    Step step = given;
+    if (std::exchange(carries_marginals_, false)) step.momentum = 0;
     if (step.averaging > 0 && state_.averages.empty()) {
       state_.averages = {tiling_, labels_};
       state_.averages.clear();
@@ -46,7 +48,7 @@ class LaneEngine final : public Engine {
     const double temperature = chain_temperature(step.epsilon);
     const bool exact = temperature < coldest;
     // Between the two passes, the columns' minima and the rows' belong to one split.
-    long double minima = 0;
+    Exact minima = 0;
     for (const Direction direction : {columns, rows}) {
       minima += sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
         LabelReader<V> reader(strip, labels_, readings_);
@@ -59,6 +61,7 @@ class LaneEngine final : public Engine {
             });
         return direction == columns ? found.after : found.before;
       });
+      step.momentum = given.momentum;
     }
     if (splits() && exact) return model_.lower_bound(minima);
     return std::nullopt;
@@ -68,7 +71,7 @@ class LaneEngine final : public Engine {
     // Without a split of their own, the two directions get half of the marginals each. A single
     // chain gets all of θ.
     const double share = splits() || tiling_.width == 1 ? 0 : tiling_.height == 1 ? 1 : 0.5;
-    long double minima = 0;
+    Exact minima = 0;
     for (const Direction direction : {columns, rows}) {
       minima += sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
         return chain_minima(model_, state_, share, strip, workspace);
@@ -97,6 +100,7 @@ class LaneEngine final : public Engine {
             return reader.expected_energy();
           });
     }
+    carries_marginals_ = true;
     return {model_.energy(expected), *std::ranges::max_element(residuals)};
   }
 
@@ -219,7 +223,8 @@ class LaneEngine final : public Engine {
   }
 
   template <class Task>
-  long double sum_over_strips(Direction direction, const Task& task) {
+  std::invoke_result_t<Task, Strip, Workspace&> sum_over_strips(Direction direction,
+                                                                const Task& task) {
     return workers_.sum(tiling_.strips(direction), [&](int index, Workspace& workspace) HWY_ATTR {
       return task(tiling_.strip(direction, index), workspace);
     });
@@ -259,6 +264,8 @@ class LaneEngine final : public Engine {
   const Tiling<V> tiling_;
   const int labels_;
   State<V> state_;
+  /// Reading the beliefs has overwritten the last step, so the next pass has no momentum.
+  bool carries_marginals_ = false;
   /// Only without a split.
   Buffer<Lane<V>> messages_[2];
   /// For polishing: the edges that cross each direction, laid out for it.

@@ -50,7 +50,8 @@ class LaneModel {
   double energy(long double sum) const { return static_cast<double>(base_ + sum / units); }
 
   /// The same for a lower bound, with room for every rounding outside the lanes.
-  double lower_bound(long double sum) const {
+  double lower_bound(Exact minima) const {
+    const auto sum = static_cast<long double>(minima);
     const double bound = energy(sum) - 0x1p-40 * (base_magnitude_ + std::abs(sum / units));
     return integral_ ? std::ceil(bound) + 0.0 : bound;  // + 0.0 turns −0 into 0.
   }
@@ -65,21 +66,26 @@ class LaneModel {
  private:
   static constexpr int side = lane_count<V>;
   static constexpr double limit = ceiling(precision_of<V>);
+  /// A marginal adds two messages to a cost, and must not saturate at every label.
+  static constexpr double edge_limit = static_cast<std::int64_t>(limit / 3);
 
   static double truncation(const Smoothness& smoothness) {
-    return smoothness.penalty == Penalty::potts ? 1 : std::min(smoothness.truncation, 0x1p44);
+    return smoothness.penalty == Penalty::potts ? 1 : std::min(smoothness.truncation, 0x1p50);
   }
 
   static MessageShape message_shape(const EngineSetup& setup) {
     const GridMrf& model = setup.model;
     const double cut = truncation(model.smoothness);
     const double reach = model.smoothness.penalty == Penalty::quadratic ? std::sqrt(cut) : cut;
+    const double max_weight = setup.magnitudes.max_weight * setup.scaling.units;
     const int max_shift = setup.magnitudes.max_shift;
     const double longest_jump = model.labels - 1 + max_shift;
-    return {model.labels, model.smoothness.penalty,
+    return {model.labels,
+            model.smoothness.penalty,
             static_cast<int>(std::clamp(std::ceil(reach) - 1, 0.0, longest_jump)),
             std::min(max_shift, max_lane_shift),
-            std::min(setup.magnitudes.max_weight * cut * setup.scaling.units, limit)};
+            std::min(max_weight, edge_limit),
+            std::min(max_weight * cut, edge_limit)};
   }
 
   /// Shortening a longer shift only lowers the edge's cost.
@@ -124,7 +130,7 @@ class LaneModel {
     constexpr int step = lane_count<W>;
     constexpr int groups = side / step;
     const int labels = shape.labels;
-    const double stage_units = sizeof(Stage) == 4 ? std::min(units, 0x1p100) : units;
+    const double stage_units = sizeof(Stage) == 4 ? std::clamp(units, 0x1p-100, 0x1p100) : units;
     const W scale = all<W>(stage_units);
     W leasts[groups];
     for (int group = 0; group < groups; ++group) {
@@ -201,7 +207,7 @@ class LaneModel {
                          Lane<V>* out) {
     for (std::size_t x = 0; x < count; ++x) {
       const double cost = std::floor(weights[x] * scale * penalty);
-      out[x] = static_cast<Lane<V>>(cost < limit ? cost : limit);
+      out[x] = static_cast<Lane<V>>(cost < edge_limit ? cost : edge_limit);
     }
   }
 

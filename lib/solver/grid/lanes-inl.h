@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <type_traits>
 
 #include "grid/scaling.h"
@@ -89,18 +90,6 @@ HWY_INLINE V subtract(V a, V b) {
   }
 }
 
-/// For numbers that are not negative.
-template <class V>
-HWY_INLINE V multiply(V a, V b) {
-  if constexpr (saturates<V>) {
-    const V low = hn::Mul(a, b);
-    const V overflow = hn::Or(hn::MulHigh(a, b), hn::ShiftRight<15>(low));
-    return hn::IfThenElse(hn::Eq(overflow, all<V>(0)), low, top<V>());
-  } else {
-    return hn::Mul(a, b);
-  }
-}
-
 /// A number from 0 to 1, as `part` takes it.
 template <class V>
 Lane<V> as_fraction(double value) {
@@ -166,23 +155,23 @@ HWY_INLINE V label_of(V least, const V* costs, int labels) {
   return best;
 }
 
+/// Holds any sum of the lanes' whole numbers without rounding.
+using Exact = __int128_t;
+
 /// An exact sum of whole numbers in each lane.
 template <class V>
 class LaneTotals {
  public:
   HWY_INLINE void include(V term) {
-    for (int lane = 0; lane < lane_count<V>; ++lane) totals_[lane] += numbers(&term)[lane];
+    for (int lane = 0; lane < lane_count<V>; ++lane) {
+      totals_[lane] += static_cast<std::int64_t>(numbers(&term)[lane]);
+    }
   }
 
-  long double of_first(int lanes) const {
-    long double sum = 0;
-    for (int lane = 0; lane < lanes; ++lane) sum += totals_[lane];
-    return sum;
-  }
+  Exact of_first(int lanes) const { return std::accumulate(totals_, totals_ + lanes, Exact{0}); }
 
  private:
-  using Wide = std::conditional_t<sizeof(Lane<V>) == 4, double, long double>;
-  std::conditional_t<saturates<V>, std::int64_t, Wide> totals_[lane_count<V>] = {};
+  std::conditional_t<sizeof(Lane<V>) == 8, Exact, std::int64_t> totals_[lane_count<V>] = {};
 };
 
 }  // namespace normprod::grid::HWY_NAMESPACE

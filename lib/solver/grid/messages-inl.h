@@ -25,12 +25,6 @@ struct Edge {
   V shift;
 
   HWY_INLINE Edge reversed() const { return {weight, cap, hn::Neg(shift)}; }
-
-  /// What a jump costs that is not negative.
-  HWY_INLINE V cost(Penalty penalty, V jump) const {
-    const V linear = multiply(weight, jump);
-    return hn::Min(penalty == Penalty::quadratic ? multiply(linear, jump) : linear, cap);
-  }
 };
 
 /// What all the messages of a model have in common. Potts is linear smoothness with a low cap.
@@ -40,11 +34,37 @@ struct MessageShape {
   /// Longer jumps cost the cap, or cannot occur.
   int radius = 0;
   int max_shift = 0;
-  /// The greatest cap, in the lanes' units.
+  /// The greatest weight and cap, in the lanes' units.
+  double max_weight = 0;
   double max_cap = 0;
+
+  /// A shift beyond this puts every label out of reach, and gives the same message.
+  int overhang() const { return std::min(max_shift, labels + radius); }
 
   /// Vectors to set aside for one message.
   int room() const { return (labels + label_block - 1) / label_block * label_block; }
+};
+
+/// What an edge costs when its labels differ by a given jump.
+template <class V>
+class JumpCost {
+ public:
+  explicit JumpCost(const MessageShape& shape) : quadratic_(shape.penalty == Penalty::quadratic) {
+    // Longer jumps cost the cap, or would overflow 16 bits on the strongest edge.
+    const double safe = saturates<V> ? 32767 / std::max(shape.max_weight, 1.0) : 0x1p60;
+    const double longest = std::min(shape.radius + 1.0, quadratic_ ? std::sqrt(safe) : safe);
+    longest_ = all<V>(std::floor(longest));
+  }
+
+  HWY_INLINE V operator()(const Edge<V>& edge, V jump) const {
+    const V length = hn::Min(hn::Abs(jump), longest_);
+    const V linear = hn::Mul(edge.weight, length);
+    return hn::Min(quadratic_ ? hn::Mul(linear, length) : linear, edge.cap);
+  }
+
+ private:
+  V longest_;
+  bool quadratic_;
 };
 
 template <class V>
@@ -57,29 +77,53 @@ class Messenger {
   virtual void send(const Edge<V>& edge, V least, V* out) = 0;
 
  protected:
-  Messenger(const MessageShape& shape, Workspace& workspace)
-      : shape_(shape),
-        overhang_(std::min(shape.max_shift, shape.labels + shape.radius)),
-        padding_(overhang_ + shape.radius + label_block + 1),
+  /// `steps_per_label` is what the usual way costs, in steps of the way that tries every pair.
+  Messenger(const MessageShape& shape, std::int64_t steps_per_label, Workspace& workspace)
+      : labels_(shape.labels),
+        quadratic_(shape.penalty == Penalty::quadratic),
+        pairs_if_shifted_(shape.max_shift > 0 &&
+                          labels_ * labels_ <= (labels_ + shape.overhang()) * steps_per_label),
+        overhang_(pairs_if_shifted_ ? 0 : shape.overhang()),
+        radius_(std::min(shape.radius, labels_ - 1 + overhang_)),
+        padding_((pairs_if_shifted_ ? labels_ : overhang_ + radius_) + label_block + 1),
+        jump_cost_(shape),
         source_(take_padded(workspace, top<V>())),
         unshifted_(take_padded(workspace, top<V>())),
-        factors_(workspace.take<V>(shape.radius + 1)) {}
+        factors_(take_padded(workspace, top<V>())) {}
   ~Messenger() = default;
 
   template <class Value>
-  Value* take_padded(Workspace& workspace, const Value& padding) const {
-    const int size = shape_.labels + 2 * padding_;
+  Value* take_padded(Workspace& workspace, const Value& filler) const {
+    const int size = labels_ + 2 * padding_;
     auto* values = workspace.take<Value>(size);
-    for (int k = 0; k < size; ++k) values[k] = padding;
+    for (int k = 0; k < size; ++k) values[k] = filler;
     return values + padding_;
+  }
+
+  static HWY_INLINE bool aligned(V shifts) {
+    return hn::AllTrue(hn::DFromV<V>(), hn::Eq(shifts, all<V>(0)));
+  }
+
+  /// With few labels, trying every pair is faster than moving each lane by its shift.
+  HWY_INLINE bool wants_pairs(const Edge<V>& edge) const {
+    return pairs_if_shifted_ && !aligned(edge.shift);
+  }
+
+  template <class Semiring, class Value, class Emit>
+  HWY_INLINE void try_pairs(const Semiring& ring, const Edge<V>& edge, const Value* values,
+                            const Emit& emit) {
+    V jump = subtract(edge.shift, all<V>(labels_ - 1));
+    for (int d = 1 - labels_; d < labels_; ++d, jump = hn::Add(jump, all<V>(1))) {
+      factors_[d] = ring.factor(jump_cost_(edge, jump));
+    }
+    convolve_pairs(ring, values, factors_, labels_, emit);
   }
 
   /// Fills `factors_` out to the longest jump that some lane pays less than its cap for, and
   /// returns that jump.
   template <class Semiring>
   HWY_INLINE int tabulate_factors(const Semiring& ring, const Edge<V>& edge, int longest) {
-    const V curvature =
-        shape_.penalty == Penalty::quadratic ? add(edge.weight, edge.weight) : all<V>(0);
+    const V curvature = quadratic_ ? add(edge.weight, edge.weight) : all<V>(0);
     V cost = all<V>(0);
     V slope = edge.weight;
     factors_[0] = ring.factor(cost);
@@ -98,8 +142,8 @@ class Messenger {
   template <class Compute>
   HWY_INLINE void with_shift(V shifts, V* out, const Compute& compute) {
     const hn::DFromV<V> tag;
-    const int labels = shape_.labels;
-    if (overhang_ == 0 || hn::AllTrue(tag, hn::Eq(shifts, all<V>(0)))) {
+    const int labels = labels_;
+    if (overhang_ == 0 || aligned(shifts)) {
       return compute(Span{0, labels}, out);
     }
     shifts = hn::Min(hn::Max(shifts, all<V>(-overhang_)), all<V>(overhang_));
@@ -124,10 +168,13 @@ class Messenger {
   /// Up to here a plain convolution is as fast as a recursion.
   static constexpr int short_radius = 4;
 
-  const MessageShape shape_;
-  /// A shift beyond this puts every label out of reach, and gives the same message.
+  const int labels_;
+  const bool quadratic_;
+  const bool pairs_if_shifted_;
   const int overhang_;
+  const int radius_;
   const int padding_;
+  const JumpCost<V> jump_cost_;
   V* const source_;
   V* const unshifted_;
   V* const factors_;
@@ -138,16 +185,23 @@ template <class V>
 class HardMessenger final : public Messenger<V> {
  public:
   HardMessenger(const MessageShape& shape, Workspace& workspace)
-      : Messenger<V>(shape, workspace), hull_(workspace.take<int>(shape.labels)) {}
+      : Messenger<V>(
+            shape,
+            8 + (shape.penalty == Penalty::quadratic ? std::min(shape.radius, wide_radius) : 0),
+            workspace),
+        hull_(workspace.take<int>(shape.labels)) {}
 
   void send(const Edge<V>& edge, V least, V* out) override {
-    const MessageShape& shape = this->shape_;
     const V* source = this->source_;
+    if (this->wants_pairs(edge)) {
+      return this->try_pairs(MinPlus<V>(), edge, source,
+                             [=](int l, V value) HWY_ATTR { out[l] = subtract(value, least); });
+    }
     const V cap = edge.cap;
-    const bool linear = shape.penalty != Penalty::quadratic;
+    const bool linear = !this->quadratic_;
     const int longest_convolution = linear ? this->short_radius : wide_radius;
-    const int radius =
-        this->tabulate_factors(MinPlus<V>(), edge, std::min(shape.radius, longest_convolution + 1));
+    const int radius = this->tabulate_factors(MinPlus<V>(), edge,
+                                              std::min(this->radius_, longest_convolution + 1));
 
     this->with_shift(edge.shift, out, [&](Span span, V* message) HWY_ATTR {
       const auto emit = [=](int j, V value)
@@ -158,7 +212,7 @@ class HardMessenger final : public Messenger<V> {
       if (linear) {
         linear_envelope(source, edge.weight, span, message);
       } else {
-        parabola_envelope(source, shape.labels, edge.weight, span, hull_, message);
+        parabola_envelope(source, this->labels_, edge.weight, span, hull_, message);
       }
       for (int j = span.first; j < span.end; ++j) emit(j, message[j]);
     });
@@ -176,21 +230,26 @@ template <class V, class Semiring>
 class SoftMessenger final : public Messenger<V> {
  public:
   SoftMessenger(const MessageShape& shape, Workspace& workspace, double temperature)
-      : Messenger<V>(shape, workspace),
+      : Messenger<V>(shape, 3 + (shape.penalty == Penalty::quadratic ? shape.radius : 0),
+                     workspace),
         ring_(temperature),
         values_(this->take_padded(workspace, ring_.none())),
         up_to_(this->take_padded(workspace, ring_.none())),
         from_(this->take_padded(workspace, ring_.none())),
         sums_(this->take_padded(workspace, ring_.none())),
-        suffixes_(workspace.take<Value>(shape.radius)) {}
+        suffixes_(workspace.take<Value>(this->radius_)) {}
 
   void send(const Edge<V>& edge, V least, V* out) override {
     const Semiring ring = ring_;
-    const int labels = this->shape_.labels;
+    const int labels = this->labels_;
     for (int k = 0; k < labels; ++k) values_[k] = ring.value(subtract(this->source_[k], least));
+    if (this->wants_pairs(edge)) {
+      return this->try_pairs(ring, edge, values_,
+                             [&](int l, const Value& sum) HWY_ATTR { out[l] = ring.cost(sum); });
+    }
     accumulate(ring);
     const V* factors = this->factors_;
-    const int radius = this->tabulate_factors(ring, edge, this->shape_.radius);
+    const int radius = this->tabulate_factors(ring, edge, this->radius_);
     const V cap = ring.factor(edge.cap);
 
     this->with_shift(edge.shift, out, [&](Span span, V* message) HWY_ATTR {
@@ -199,7 +258,7 @@ class SoftMessenger final : public Messenger<V> {
                                     from_[std::max(j + radius + 1, 0)]);
         message[j] = ring.cost(ring.plus(near, ring.times(far, cap)));
       };
-      if (radius <= this->short_radius || this->shape_.penalty == Penalty::quadratic) {
+      if (radius <= this->short_radius || this->quadratic_) {
         return convolve(ring, values_, factors, radius, span, emit);
       }
       const int count = span.end - span.first;
@@ -214,7 +273,7 @@ class SoftMessenger final : public Messenger<V> {
   using Value = typename Semiring::Value;
 
   HWY_INLINE void accumulate(const Semiring& ring) {
-    const int last = this->shape_.labels - 1;
+    const int last = this->labels_ - 1;
     Value rising = up_to_[0] = values_[0];
     Value falling = from_[last] = values_[last];
     for (int k = 1; k <= last; ++k) {

@@ -19,6 +19,7 @@ HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
 
 /// Everything that one pass leaves to the next, laid out for the direction about to pass.
+#define PF 1
 template <class V>
 struct State {
   Volume<V> potentials;
@@ -68,18 +69,21 @@ class Pass {
         marginal_(workspace.take<V>(room_)) {}
 
   /// Sends messages from the chains' ends to their starts, with `unary(position)` as the costs, and
-  /// keeps them for `ahead`: alone, or `with_unary`. At T = 0, returns the sum of the chains'
-  /// minima.
+  /// keeps them for `ahead`: alone, or `with_unary`. The costs come from `upcoming`, which is
+  /// prefetched. At T = 0, returns the sum of the chains' minima.
   template <bool with_unary = false, class Unary>
-  long double backward(const Unary& unary) {
+  Exact backward(const Volume<V>& upcoming, const Unary& unary) {
     ahead_ = workspace_.take<V>(strip_.length * room_);
     fill(ahead(strip_.length - 1), labels_, all<V>(0));
     LaneTotals<V> minima;
     for (int i = strip_.length - 1; i >= 0; --i) {
       const V* costs = unary(i);
       const V* message = ahead(i);
-      const V least =
-          tabulate(labels_, source_, [=](int l) HWY_ATTR { return add(costs[l], message[l]); });
+      const V* soon = upcoming.at(strip_, std::max(i - lookahead_, 0));
+      const V least = tabulate(labels_, source_, [=](int l) HWY_ATTR {
+        hwy::Prefetch(soon + l);
+        return add(costs[l], message[l]);
+      });
       if constexpr (with_unary) std::copy_n(numbers(source_), labels_ * side, numbers(ahead(i)));
       minima.include(least);
       if (i > 0) messenger_.send(edge(i - 1).reversed(), least, ahead(i - 1));
@@ -91,8 +95,8 @@ class Pass {
   V* ahead(int position) const { return ahead_ + position * room_; }
 
   struct Minima {
-    long double before = 0;
-    long double after = 0;
+    Exact before = 0;
+    Exact after = 0;
   };
 
   /// The `trw` update: see `Step`. At T = 0, returns the chains' minima on either side of it.
@@ -101,21 +105,26 @@ class Pass {
     const V gain = fraction<V>(step.gain);
     const V momentum = fraction<V>(step.momentum);
     const V averaging = fraction<V>(step.averaging);
-    const long double before = backward([&](int i) { return state.potentials.at(strip_, i); });
-    const long double after = forward(state, [&](int i, V least) HWY_ATTR {
+    const Exact before =
+        backward(state.potentials, [&](int i) { return state.potentials.at(strip_, i); });
+    const Exact after = forward(state, [&](int i, V least) HWY_ATTR {
       V* HWY_RESTRICT potentials = state.potentials.at(strip_, i);
       V* HWY_RESTRICT steps = state.carried.at(strip_, i);
       V* HWY_RESTRICT averages = averaged ? state.averages.at(strip_, i) : nullptr;
       const V* marginal = marginal_;
+      const V* costs = model_.costs.at(strip_, i);
+      const V* next_steps = state.carried.at(strip_, std::min(i + lookahead_, strip_.length - 1));
       const V* incoming = incoming_;
       return tabulate(labels_, source_, [=](int l) HWY_ATTR {
+        hwy::Prefetch(costs + l);  // For `turn_tile`.
+        hwy::Prefetch(next_steps + l);
         V surplus = subtract(marginal[l], least);
         if constexpr (averaged) {
           surplus = subtract(surplus, averages[l]);
           averages[l] = add(averages[l], part(averaging, surplus));
         }
-        const V given = subtract(part(gain, surplus), part(momentum, steps[l]));
-        const V rest = subtract(potentials[l], given);
+        const V given = subtract(surplus, part(momentum, steps[l]));
+        const V rest = subtract(potentials[l], part(gain, given));
         const V kept = exact ? whole_units(rest) : within_ceiling(rest);
         steps[l] = given;
         potentials[l] = kept;
@@ -127,7 +136,7 @@ class Pass {
 
   /// A `trw` pass that changes no potential, and carries the marginals.
   void look(State<V>& state) {
-    backward([&](int i) { return state.potentials.at(strip_, i); });
+    backward(state.potentials, [&](int i) { return state.potentials.at(strip_, i); });
     forward(state, [&](int i, V least) HWY_ATTR {
       const V* potentials = state.potentials.at(strip_, i);
       V* carried = state.carried.at(strip_, i);
@@ -201,12 +210,10 @@ class Pass {
   /// Walks from the chains' starts. `update(position, least)` acts on the marginal, fills the
   /// source of the next message and returns its minimum. At T = 0 those add up to the chains'.
   template <class Share, class Update>
-  HWY_INLINE long double forward(State<V>& state, const Share& share_at, const Update& update) {
+  HWY_INLINE Exact forward(State<V>& state, const Share& share_at, const Update& update) {
     fill(incoming_, labels_, all<V>(0));
     LaneTotals<V> minima;
     for (int i = 0; i < strip_.length; ++i) {
-      const V* costs = model_.costs.at(strip_, i);
-      for (int l = 0; l < labels_; ++l) hwy::Prefetch(costs + l);  // For `turn_tile`.
       const V least_marginal = find_marginal(state.potentials.at(strip_, i), incoming_, ahead(i));
       if (observer_ != nullptr) observer_->visit({i, marginal_, least_marginal, share_at(i)});
       const V least = update(i, least_marginal);
@@ -222,7 +229,7 @@ class Pass {
   }
 
   template <class Update>
-  HWY_INLINE long double forward(State<V>& state, const Update& update) {
+  HWY_INLINE Exact forward(State<V>& state, const Update& update) {
     return forward(
         state, [](int) HWY_ATTR { return fraction<V>(1); }, update);
   }
@@ -260,6 +267,8 @@ class Pass {
   V* const incoming_;
   V* const marginal_;
   V* ahead_ = nullptr;
+  /// Positions to prefetch ahead: enough vectors to cover the latency of memory.
+  const int lookahead_ = std::max(1, 64 / labels_);
 };
 
 /// Gives a backward pass along rows the numbers of a volume that is laid out for the columns.

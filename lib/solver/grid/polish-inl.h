@@ -20,17 +20,18 @@ void polish_strip(const LaneModel<V>& model, const EdgePlanes<V>& crossing_edges
                   Plane<V>& polished) {
   const int count = model.shape.labels;
   const int chain = strip.first_chain;
-  const Penalty penalty = model.shape.penalty;
+  const JumpCost<V> jump_cost(model.shape);
   // What label l costs beside a neighbour whose label, counted in this pixel's window, is `other`.
-  const auto beside = [=](const Edge<V>& edge, V other, int l) HWY_ATTR {
-    return edge.cost(penalty, subtract(hn::Max(other, all<V>(l)), hn::Min(other, all<V>(l))));
-  };
+  const auto beside = [=](const Edge<V>& edge, V other, int l)
+                          HWY_ATTR { return jump_cost(edge, subtract(other, all<V>(l))); };
+  // Sums that start from the bottom of the lanes' range have room for all four edges.
+  const V floor = all<V>(-ceiling(precision_of<V>));
 
   HardMessenger<V> messenger(model.shape, workspace);
   Pass<V> pass(model, strip, messenger, workspace);
   RowReader<V> reader(model, strip, workspace);
   V* unary = workspace.take<V>(count);
-  pass.template backward<true>([&](int i) HWY_ATTR {
+  pass.template backward<true>(model.costs, [&](int i) HWY_ATTR {
     const auto tile_at = [&](int first, V*) { return model.costs.at(strip, first); };
     const V* costs = strip.direction == rows ? reader.at(i, tile_at) : model.costs.at(strip, i);
     const Edge<V> before = crossing_edges.load(i, chain - 1);
@@ -38,7 +39,8 @@ void polish_strip(const LaneModel<V>& model, const EdgePlanes<V>& crossing_edges
     const V label_before = subtract(labels.load(i, chain - 1), before.shift);
     const V label_after = add(labels.load(i, chain + 1), after.shift);
     for (int l = 0; l < count; ++l) {
-      unary[l] = add(costs[l], add(beside(before, label_before, l), beside(after, label_after, l)));
+      unary[l] = add(add(add(floor, costs[l]), beside(before, label_before, l)),
+                     beside(after, label_after, l));
     }
     return unary;
   });

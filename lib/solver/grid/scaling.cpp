@@ -103,24 +103,20 @@ Magnitudes measure(const GridMrf& model) {
 
 Scaling choose_scaling(const GridMrf& model, const Magnitudes& magnitudes, Precision precision,
                        Entropy entropy, double epsilon) {
-  // A label whose cost exceeds what its four edges can give back, by a margin of many times the
-  // temperature, has no belief. Such costs may be clipped.
+  // A label whose cost exceeds what its four edges can give back, by many times the temperature,
+  // has no belief. Such costs may be clipped.
+  Smoothness strongest = model.smoothness;
+  strongest.weight = magnitudes.max_weight;
+  const double dearest_edge = strongest.cost(model.labels - 1 + magnitudes.max_shift);
   const double margin = (entropy == Entropy::uniform ? 96 : 32) * epsilon;
-  const auto range_needed = [&](int jump) {
-    Smoothness strongest = model.smoothness;
-    strongest.weight = magnitudes.max_weight;
-    return 5 * strongest.cost(jump) + margin;
-  };
-  const int longest_jump = model.labels - 1 + magnitudes.max_shift;
-  // A parabola leaves 16 bits no room for its foot, unless its far end is clipped.
-  const bool clip_far_jumps =
-      precision == Precision::int16 && model.smoothness.penalty == Penalty::quadratic;
-  const double range =
-      std::max({range_needed(clip_far_jumps ? std::min(longest_jump, 32) : longest_jump),
-                magnitudes.typical_spread / 1024, 1e-150});
+  const double lossless_range = 5 * dearest_edge + margin;
+  // In 16 bits, small differences matter more than costs above three edges' worth.
+  const double range = precision == Precision::int16 ? 3 * dearest_edge + margin : lossless_range;
+  const double most_units =
+      ceiling(precision) / std::max({range, magnitudes.typical_spread / 1024, 1e-150});
 
-  Scaling scaling{precision, std::exp2(std::floor(std::log2(ceiling(precision) / range)))};
-  scaling.lossless = range_needed(longest_jump) * scaling.units <= ceiling(precision);
+  Scaling scaling{precision, std::exp2(std::floor(std::log2(most_units)))};
+  scaling.lossless = lossless_range * scaling.units <= ceiling(precision);
   const double least_units = magnitudes.integral && scaling.units >= 1 ? 4 : 32;
   const auto resolves = [&](double typical) {
     return typical == 0 || typical * scaling.units >= least_units;

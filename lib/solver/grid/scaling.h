@@ -8,7 +8,7 @@ namespace normprod::grid {
 /// The largest cost that lanes hold. Floating-point lanes leave room to add a few such integers
 /// without rounding.
 constexpr double ceiling(Precision precision) {
-  return precision == Precision::int16 ? 32767 : precision == Precision::float32 ? 0x1p22 : 0x1p44;
+  return precision == Precision::int16 ? 32767 : precision == Precision::float32 ? 0x1p22 : 0x1p50;
 }
 
 /// What the choice of lanes needs to know about a model.

@@ -2,7 +2,21 @@
 
 #include <normprod/solver/grid_solver.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "grid/engine.h"
+
 namespace normprod::grid {
+
+/// Sets the gain and momentum that measure best after so many iterations: what is left to settle
+/// spans ever longer distances, and wants ever more momentum.
+inline Step with_momentum(int iterations, Step step) {
+  const double maturity = std::min(iterations / 100.0, 1.0);
+  step.gain = 0.1 * std::pow(0.5, maturity);
+  step.momentum = 1 - 0.3 * std::pow(1.0 / 3, maturity);
+  return step;
+}
 
 /// ε = 0: raises the bound and lowers the energy until they meet.
 GridSolution search_labeling(const GridMrf& model, const SolveOptions& options,

@@ -67,7 +67,8 @@ requires saturates<V>
 class LogSumExp<V> : public MinPlus<V> {
  public:
   explicit LogSumExp(double temperature) {
-    const double height = temperature * std::numbers::ln2;
+    constexpr double warmest = 2000;  // The scaling keeps any ε that is asked for far below this.
+    const double height = std::min(temperature, warmest) * std::numbers::ln2;
     const double reach = std::ceil(8 * height);
     const double stretch = std::floor(32767 / reach);
     const double greatest = reach * stretch / 32768;

@@ -3,8 +3,6 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
-#include <numeric>
-
 namespace normprod::grid {
 
 void* Workspace::take_bytes(std::size_t bytes) {
@@ -26,12 +24,6 @@ void Workers::for_each(int count, const std::function<void(int, Workspace&)>& ta
     task(index, workspace);
   };
   tbb::parallel_for(0, count, run, tbb::simple_partitioner());
-}
-
-long double Workers::sum(int count, const std::function<long double(int, Workspace&)>& task) {
-  std::vector<long double> terms(count);
-  for_each(count, [&](int index, Workspace& workspace) { terms[index] = task(index, workspace); });
-  return std::accumulate(terms.begin(), terms.end(), 0.0L);
 }
 
 }  // namespace normprod::grid

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 namespace normprod::grid {
@@ -39,7 +40,12 @@ class Workers {
   void for_each(int count, const std::function<void(int, Workspace&)>& task);
 
   /// Adds the results in the order of the tasks, so the total is the same on any thread count.
-  long double sum(int count, const std::function<long double(int, Workspace&)>& task);
+  template <class Task, class Sum = std::invoke_result_t<Task, int, Workspace&>>
+  Sum sum(int count, const Task& task) {
+    std::vector<Sum> terms(count);
+    for_each(count, [&](int index, Workspace& own) { terms[index] = task(index, own); });
+    return std::accumulate(terms.begin(), terms.end(), Sum{0});
+  }
 
  private:
   struct Workspaces;

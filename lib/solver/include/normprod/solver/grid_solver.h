@@ -39,7 +39,8 @@ struct GridSolution {
   Buffer<float> mean;
   Buffer<float> deviation;
   /// For each pixel, how much more energy its belief gives to the best label that is at least two
-  /// away from the best of all. Large where the pixel is sure.
+  /// away from the best of all. Large where the pixel is sure, but clipped somewhere above the
+  /// cost of three of the dearest edges.
   Buffer<float> margin;
 };
 
