@@ -32,6 +32,10 @@ if(NORMPROD_VISION)
   add_subdirectory(samples)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
+
 if(NORMPROD_TESTS)
   enable_testing()
   add_subdirectory(tests)

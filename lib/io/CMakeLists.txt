@@ -26,4 +26,4 @@ normprod_add_library(io
 # OpenCV's imgcodecs would take ten times as long to load as the rest of the program.
 target_link_libraries(normprod_io
   PUBLIC normprod::model opencv_core
-  PRIVATE opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::EXIF yaml-cpp hwy::hwy TBB::tbb fmt::fmt)
+  PRIVATE opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::EXIF yaml-cpp TBB::tbb fmt::fmt)

@@ -15,5 +15,6 @@ normprod_embed(normprod_render
   page/page.css page/page.html page/planes.js page/viewer.html page/viewer.js)
 target_link_libraries(normprod_render
   PUBLIC normprod::solver opencv_core
-  PRIVATE normprod::io opencv_imgproc nlohmann_json::nlohmann_json TBB::tbb fmt::fmt)
+  PRIVATE normprod::io opencv_imgproc TBB::tbb fmt::fmt
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(normprod_render PRIVATE NORMPROD_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,26 @@
+# find_package(normprod) gives normprod::solver and normprod::model, and needs no OpenCV.
+# find_package(normprod COMPONENTS vision) adds normprod::vision, normprod::io and normprod::render.
+
+include(CMakeFindDependencyMacro)
+find_dependency(TBB)
+find_dependency(fmt)
+find_dependency(hwy)
+include(${CMAKE_CURRENT_LIST_DIR}/normprod-solver.cmake)
+
+foreach(component IN LISTS normprod_FIND_COMPONENTS)
+  if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/normprod-${component}.cmake)
+    set(normprod_NOT_FOUND_MESSAGE "This installation has no component '${component}'.")
+    set(normprod_FOUND FALSE)
+    return()
+  endif()
+endforeach()
+
+if("vision" IN_LIST normprod_FIND_COMPONENTS)
+  find_dependency(OpenCV COMPONENTS core imgproc calib3d)
+  find_dependency(PNG)
+  find_dependency(JPEG)
+  find_dependency(TIFF)
+  find_dependency(PkgConfig)
+  pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET libexif)
+  include(${CMAKE_CURRENT_LIST_DIR}/normprod-vision.cmake)
+endif()
