@@ -108,10 +108,10 @@ TEST_CASE("progress is drawn on a terminal only") {
 TEST_CASE("a header that claims too much is refused without taking the memory") {
   const UserFolder folder;
   const cv::Mat pixels(8, 8, CV_8U, cv::Scalar(0));
-  std::string jpeg = encode_image(".jpg", pixels);
+  std::string jpeg = encode_image("a.jpg", pixels);
   folder.write("big.jpg", jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x4E\x20\x4E\x20"));
   folder.write("big.pfm", "Pf\n20000 20000\n-1\n");
-  std::string npy = encode_image(".npy", pixels);
+  std::string npy = encode_image("a.npy", pixels);
   npy.replace(npy.find("(8, 8), }"), 20, "(9000, 9000, 100), }");
   folder.write("short.npy", npy);
   std::filesystem::resize_file(folder.write("sparse.npy", npy), 8'100'000'128);

@@ -49,12 +49,12 @@ bool Parser::accepts(std::string_view bytes) const {
 std::vector<Parser> all_parsers() {
   using namespace std::string_literals;
   return {
-      image_parser("png", {{".png", CV_8UC1}, {".png", CV_16UC4}}),
-      image_parser("jpeg", {{".jpg", CV_8UC1}, {".jpg", CV_8UC3}}),
-      image_parser("tiff", {{".tif", CV_8UC2}, {".tif", CV_16UC1}, {".tif", CV_32FC3}}),
-      image_parser("netpbm", {{".pgm", CV_8UC1}, {".ppm", CV_16UC3}, {".pfm", CV_32FC1}},
+      image_parser("png", {{"a.png", CV_8UC1}, {"a.png", CV_16UC4}}),
+      image_parser("jpeg", {{"a.jpg", CV_8UC1}, {"a.jpg", CV_8UC3}}),
+      image_parser("tiff", {{"a.tif", CV_8UC2}, {"a.tif", CV_16UC1}, {"a.tif", CV_32FC3}}),
+      image_parser("netpbm", {{"a.pgm", CV_8UC1}, {"a.ppm", CV_16UC3}, {"a.pfm", CV_32FC1}},
                    {"P2\n# A comment\n2 2\n255\n1 2\n3 4\n"}),
-      image_parser("npy", {{".npy", CV_8UC3}, {".npy", CV_16UC1}, {".npy", CV_32FC2}},
+      image_parser("npy", {{"a.npy", CV_8UC3}, {"a.npy", CV_16UC1}, {"a.npy", CV_32FC2}},
                    {"\x93NUMPY\2\0\x32\0\0\0{'descr':'>i8','fortran_order':True,'shape':(2,3)}"s +
                     std::string(48, '\0')}),
       text_parser("config",

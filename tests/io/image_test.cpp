@@ -78,7 +78,7 @@ TEST_CASE("images as another program saves them keep their values, depth and cha
       {"little-endian.pfm", grey + "-endian LSB", CV_32FC1},
   };
   const ScratchFolder folder;
-  folder.write("source.png", encode_image(".png", random_image({37, 21}, CV_16UC4)));
+  folder.write("source.png", encode_image("a.png", random_image({37, 21}, CV_16UC4)));
   for (const Saved& kind : kinds) {
     CAPTURE(kind.name);
     magick(folder, fmt::format("source.png {} {}", kind.how, kind.name));
@@ -111,7 +111,7 @@ TEST_CASE("what we write, both we and another program read back") {
 
 TEST_CASE("a JPEG is turned upright by its EXIF orientation") {
   const ScratchFolder folder;
-  const std::string plain = encode_image(".jpg", random_image({24, 16}, CV_8UC3));
+  const std::string plain = encode_image("a.jpg", random_image({24, 16}, CV_8UC3));
   for (char orientation = 1; orientation <= 8; ++orientation) {
     const std::string exif =
         "\xFF\xE1\0\x22"
@@ -143,7 +143,7 @@ TEST_CASE("a header may not claim more than the limits, or than its file holds")
   CHECK_THROWS_WITH(decode_image("a", "P5 100000 100000 255 x"),
                     ContainsSubstring("500 megapixels"));
   CHECK_THROWS_WITH(decode_image("a", "Pf 20000 20000 -1 x"), ContainsSubstring("too short"));
-  std::string jpeg = encode_image(".jpg", random_image({8, 8}, CV_8UC1));
+  std::string jpeg = encode_image("a.jpg", random_image({8, 8}, CV_8UC1));
   jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x4E\x20\x4E\x20");
   CHECK_THROWS_WITH(decode_image("a", jpeg), ContainsSubstring("too short for 20000 × 20000"));
 }

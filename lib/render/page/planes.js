@@ -1,4 +1,5 @@
 // Reads the values that the page carries, and turns them into colours.
+/* exported element, readPlane, distanceLayers, paint, valueText, drawLegend */
 "use strict";
 
 /**

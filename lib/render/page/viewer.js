@@ -22,7 +22,7 @@ class Panel {
   /** @param {HTMLElement} figure */
   constructor(figure) {
     this.figure = figure;
-    [this.view] = all(figure, ".view");
+    this.view = all(figure, ".view")[0];
     this.canvas = /** @type {HTMLCanvasElement} */ (append(this.view, "canvas"));
     const readings = append(figure, "div", "readings");
     this.summary = append(readings, "span");
