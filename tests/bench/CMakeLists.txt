@@ -5,3 +5,8 @@ target_include_directories(normprod_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(normprod_bench PRIVATE
   normprod::solver benchmark::benchmark_main TBB::tbb fmt::fmt)
 set_target_properties(normprod_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+target_link_libraries(normprod_bench PRIVATE normprod::io normprod::render opencv_imgproc)
+set_source_files_properties(program_bench.cpp PROPERTIES
+  COMPILE_DEFINITIONS NORMPROD_BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(normprod_bench normprod samples)

@@ -21,8 +21,9 @@ cv::Mat picture(int side, int type, double brightest, int seed = 1) {
   random.fill(shapes, cv::RNG::UNIFORM, 0, brightest);
   random.fill(grain, cv::RNG::NORMAL, 0, brightest / 200);
   cv::resize(shapes, shapes, grain.size(), 0, 0, cv::INTER_CUBIC);
-  cv::add(shapes, grain, grain, cv::noArray(), type);
-  return grain;
+  cv::Mat image;
+  cv::add(shapes, grain, image, cv::noArray(), type);
+  return image;
 }
 
 /// The argument is the file's size in MB. `largest` decides which type the numbers become.

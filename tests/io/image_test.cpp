@@ -69,7 +69,7 @@ TEST_CASE("images as another program saves them keep their values, depth and cha
       {"planes.tif", "-alpha off -interlace plane -define tiff:rows-per-strip=4", CV_16UC3},
       {"float.tif", "-alpha off -depth 32 " + floats, CV_32FC3},
       {"double.tif", grey + "-depth 64 " + floats, CV_32FC1},
-      {"palette.tif", "-alpha off -depth 8 -type Palette -orient RightTop", CV_8UC3},
+      {"palette.tif", "-alpha off -posterize 4 -type Palette -orient RightTop", CV_8UC3},
       {"bitmap.tif", grey + "-threshold 50% -compress Group4 -orient BottomLeft", CV_8UC1},
       {"progressive.jpg", "-alpha off -interlace JPEG", CV_8UC3},
       {"text.pgm", grey + "-compress none", CV_16UC1},
