@@ -88,6 +88,7 @@ std::string section_name(std::string_view line, const std::vector<std::string>& 
 }  // namespace
 
 bool apply_config(const TextFile& file, Source source, Invocation& invocation) {
+  if (trimmed(file.text()).empty()) throw FileError(file.path(), "the file is empty");
   Section top{invocation.command, invocation.command->all_options()};
   std::map<std::string, Section> sections;
   for (const Command& command : commands())

@@ -84,8 +84,15 @@ void TextFile::fail(std::string_view part, std::string_view cause) const {
 }
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  constexpr std::string_view no_break_space = "\u00A0";  // Comes with text copied from a web page.
+  for (std::size_t before = text.npos; text.size() != before;) {
+    before = text.size();
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  }
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view word) { return parse_whole<double>(word); }

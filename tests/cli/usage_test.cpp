@@ -65,7 +65,7 @@ TEST_CASE("flags override a config file, which overrides a preset") {
   const UserFolder folder;
   folder.write(
       "my.ini",
-      "\xEF\xBB\xBF; Mine\r\npreset = fast\r\nweight = 1\r\n\r\n[Solve]\r\n\tWeight: 7 # Strong\r\n"
+      "\xEF\xBB\xBF; Mine\r\npreset = fast\r\nweight = 1\r\n\r\n[Solve]\r\n\tWeight\u00A0: 7 # Strong\r\n"
       "--max_iterations=3\r\nresidual = 0.5\r\noutput = \"a #1.npy\"\r\nquiet = yes\r\n");
   const auto settings =
       folder.report("solve costs.npy --config my.ini --max-iterations 2")["settings"];
@@ -111,6 +111,7 @@ TEST_CASE("a refusal names its cause, has the right status, and touches nothing"
       {"solve costs.npy --edge-weights ./kept.npy", 2, "also an input"},
       {"solve costs.npy --epsilon 1 --beliefs kept.npy", 2, "two outputs"},
       {"solve costs.npy --config none.ini", 1, "none.ini: cannot read it"},
+      {"solve costs.npy --config empty.npy", 1, "empty.npy: the file is empty"},
       {"solve none.npy", 1, "none.npy: cannot read it"},
       {"solve empty.npy", 1, "empty.npy: the file is empty"},
       {"solve true-labels.npy", 1, "height × width × labels"},
