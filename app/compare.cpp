@@ -46,10 +46,18 @@ std::vector<Settings> settings_of_runs(const Settings& settings, const Job& job)
   }
   std::vector<std::string> entropies = settings.all("entropy");
   if (entropies.empty()) entropies.emplace_back();
+  // A default limit suits the default ε. Every run gets one that lets any ε settle.
+  constexpr int fair_iterations = 20;
+  Settings shared = shared_settings(settings);
+  if (!settings.from_user("max-iterations") &&
+      solve_options(job.defaults(), shared).max_iterations.value_or(fair_iterations) <
+          fair_iterations) {
+    shared.set("max-iterations", {std::to_string(fair_iterations)});
+  }
   std::vector<Settings> runs;
   for (const std::string& entropy : entropies) {
     for (const std::string& epsilon : epsilons) {
-      Settings& run = runs.emplace_back(shared_settings(settings));
+      Settings& run = runs.emplace_back(shared);
       run.set("epsilon", {epsilon});
       if (!entropy.empty()) run.set("entropy", {entropy});
     }

@@ -22,24 +22,6 @@ std::vector<Path> files_named(const Command& command, const Settings& settings) 
   return paths;
 }
 
-SolveOptions solve_options(SolveOptions options, const Settings& settings) {
-  options.epsilon = settings.number("epsilon").value_or(options.epsilon);
-  for (const Entropy entropy :
-       {Entropy::trw, Entropy::bethe, Entropy::uniform, Entropy::convex_bethe}) {
-    if (settings.text("entropy") == name(entropy)) options.entropy = entropy;
-  }
-  options.relative_gap = settings.number("gap").value_or(options.relative_gap);
-  options.residual = settings.number("residual").value_or(options.residual);
-  if (settings.has("time-limit")) options.time_limit = settings.number("time-limit");
-  if (settings.has("max-iterations")) options.max_iterations = settings.integer("max-iterations");
-
-  if ((settings.from_user("gap") || settings.from_user("residual")) &&
-      !settings.from_user("max-iterations")) {
-    options.max_iterations.reset();
-  }
-  return options;
-}
-
 Value value_of(const Option& option, const Settings& settings) {
   const std::string& name = option.name;
   if (option.repeats) return settings.all(name);
@@ -103,6 +85,24 @@ std::vector<Path> reports_named(const Settings& settings, std::string_view exten
     if (extension_of(report) == extension) paths.emplace_back(report);
   }
   return paths;
+}
+
+SolveOptions solve_options(SolveOptions options, const Settings& settings) {
+  options.epsilon = settings.number("epsilon").value_or(options.epsilon);
+  for (const Entropy entropy :
+       {Entropy::trw, Entropy::bethe, Entropy::uniform, Entropy::convex_bethe}) {
+    if (settings.text("entropy") == name(entropy)) options.entropy = entropy;
+  }
+  options.relative_gap = settings.number("gap").value_or(options.relative_gap);
+  options.residual = settings.number("residual").value_or(options.residual);
+  if (settings.has("time-limit")) options.time_limit = settings.number("time-limit");
+  if (settings.has("max-iterations")) options.max_iterations = settings.integer("max-iterations");
+
+  if ((settings.from_user("gap") || settings.from_user("residual")) &&
+      !settings.from_user("max-iterations")) {
+    options.max_iterations.reset();
+  }
+  return options;
 }
 
 Result solve_prepared(const Command& command, Job& job, const Settings& settings,

@@ -22,6 +22,9 @@ void check_files(const Command& command, const Settings& settings);
 /// The --report files with this extension.
 std::vector<Path> reports_named(const Settings& settings, std::string_view extension);
 
+/// A job's defaults, with the user's settings over them.
+SolveOptions solve_options(SolveOptions options, const Settings& settings);
+
 /// Solves a prepared job with the user's settings over its defaults, and completes its report,
 /// apart from the seconds.
 Result solve_prepared(const Command& command, Job& job, const Settings& settings,

@@ -2,9 +2,11 @@
 
 #include "config_file.h"
 
+#include <normprod/io/calibration.h>
 #include <normprod/io/image.h>
 
 #include <opencv2/core.hpp>
+#include <sstream>
 
 namespace {
 
@@ -31,6 +33,31 @@ void parse_config(const TextFile& file) {
   app::Invocation invocation{.command = &app::commands().back()};
   apply_config(file, app::Source::config, invocation);
   app::command_line_of(*invocation.command, invocation.settings);
+}
+
+/// A parser of several files gets them as one text, with form feeds between them.
+std::vector<TextFile> files_in(const TextFile& joined, const Path& name) {
+  std::vector<TextFile> files;
+  std::istringstream parts{std::string(joined.text())};
+  for (std::string part; files.size() < 2 && std::getline(parts, part, '\f');)
+    files.emplace_back(name, part);
+  files.resize(std::max<std::size_t>(files.size(), 1), joined);
+  return files;
+}
+
+Parser calibration_parser(const std::string& name, const Path& file,
+                          std::vector<std::string> seeds) {
+  return text_parser(name, std::move(seeds), [=](const TextFile& joined) {
+    read_calibration(files_in(joined, file), {64, 48});
+  });
+}
+
+std::string ros_camera(const std::string& shift) {
+  return "image_width: 64\nimage_height: 48\ncamera_matrix:\n  data: [50,0,32,0,50,24,0,0,1]\n"
+         "distortion_model: plumb_bob\ndistortion_coefficients: {data: [0.1,0,0,0,0]}\n"
+         "rectification_matrix: {data: [1,0,0,0,1,0,0,0,1]}\n"
+         "projection_matrix: {rows: 3, cols: 4, data: [50,0,32," +
+         shift + ",0,50,24,0,0,0,1,0]}\n";
 }
 
 }  // namespace
@@ -61,5 +88,14 @@ std::vector<Parser> all_parsers() {
                   {"quiet\nmax_memory = 1.5 GiB\n[solve] ; Ours\nweight: 2 # Strong\n"
                    "output = 'a b.npy'\nreport = a.json\nentropy = trw\nthreads = 2\n"},
                   parse_config),
+      calibration_parser(
+          "calibration-text", "calib.txt",
+          {"cam0=[50 0 32; 0 50 24; 0 0 1]\ndoffs=2\nbaseline=120\nwidth=64\nheight=48\n",
+           "P0: 50 0 32 0 0 50 24 0 0 0 1 0\nP1: 50 0 32 -9 0 50 24 0 0 0 1 0\n"}),
+      calibration_parser(
+          "calibration-yaml", "calib.yml",
+          {ros_camera("0") + '\f' + ros_camera("-9"),
+           "%YAML:1.0\n---\nM1: &m !!opencv-matrix\n  dt: d\n  data: [50,0,32,0,50,24,0,0,1]\n"
+           "M2: *m\nD1: [0,0,0,0]\nD2: [0,0,0,0]\nR: [1,0,0,0,1,0,0,0,1]\nT: [-9,0,0]\n"}),
   };
 }

@@ -18,7 +18,7 @@ constexpr std::string_view viewer_template =
 
 /// Keeps the page within what a phone's browser can hold.
 int stride_for(cv::Size size, std::size_t panels) {
-  constexpr double most_pixels = 32e6;
+  constexpr double most_pixels = 20e6;
   constexpr double longest_side = 16'384;
   return static_cast<int>(std::ceil(std::max(std::sqrt(1.0 * size.area() * panels / most_pixels),
                                              std::max(size.width, size.height) / longest_side)));
