@@ -25,6 +25,10 @@ const Command& command_named(const std::string& word) {
       hint.empty() ? fmt::format("; start with one of {}", fmt::join(names, ", ")) : hint));
 }
 
+bool takes_list(const Option& option, bool compare) {
+  return compare && (option.name == "epsilon" || option.name == "entropy");
+}
+
 /// Boost only splits the words; every value stays text until `values_of` has checked it.
 std::vector<po::option> split_into_options(const std::vector<std::string>& words,
                                            const Options& options) {
@@ -58,7 +62,7 @@ void add_flag(Invocation& invocation, const Options& options, const po::option& 
   const std::string value = flag.value.empty() ? "true" : flag.value.front();
   if (value.starts_with("--")) throw UsageError(fmt::format("--{} needs a value", option->name));
   std::vector<std::string> words = values_of(*option, value, invocation.compare);
-  if (option->repeats) {
+  if (option->repeats || takes_list(*option, invocation.compare)) {
     const std::vector<std::string> earlier = invocation.settings.all(option->name);
     words.insert(words.begin(), earlier.begin(), earlier.end());
   }
@@ -113,7 +117,7 @@ Invocation parse_command_line(std::vector<std::string> words) {
 std::vector<std::string> values_of(const Option& option, const std::string& value, bool compare) {
   std::vector<std::string> words;
   std::string_view rest = value;
-  if (compare && (option.name == "epsilon" || option.name == "entropy")) {
+  if (takes_list(option, compare)) {
     for (std::size_t comma = 0; (comma = rest.find(',')) != rest.npos;
          rest.remove_prefix(comma + 1)) {
       words.emplace_back(trimmed(rest.substr(0, comma)));

@@ -10,6 +10,7 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <csignal>
 #include <opencv2/core.hpp>
 
@@ -18,12 +19,21 @@ namespace {
 
 enum ExitStatus { success = 0, failure = 1, wrong_usage = 2 };
 
+void print_summary(const Command& command, const Settings& settings, const std::string& summary) {
+  if (settings.flag("quiet")) return;
+  const bool wrote = std::ranges::any_of(command.all_options(), [&](const Option& option) {
+    return option.is<takes::OutputFile>() && settings.has(option.name);
+  });
+  fmt::print("{}{}", summary, wrote ? "" : "Nothing was saved; -o FILE saves the result.\n");
+  if (std::fflush(stdout) != 0) throw FileError("standard output", "cannot write the summary");
+}
+
 ExitStatus run_once(const Command& command, const Settings& settings) {
   ProgressBar bar(command.name, !settings.flag("quiet"));
   const Report report = run_job(command, settings, bar.progress());
   bar.clear();
   print_warnings(report.warnings);
-  if (!settings.flag("quiet")) fmt::print("{}", text_summary(report));
+  print_summary(command, settings, text_summary(report));
   return success;
 }
 
@@ -32,7 +42,7 @@ ExitStatus run_comparison(const Command& command, const Settings& settings) {
   const std::vector<Report> runs = compare(command, settings, bar);
   bar.clear();
   print_warnings(warnings_of(runs));
-  if (!settings.flag("quiet")) fmt::print("{}", text_table(runs));
+  print_summary(command, settings, text_table(runs));
   return success;
 }
 

@@ -37,8 +37,8 @@ class Lettering {
   }
 
  private:
-  static constexpr int font = cv::FONT_HERSHEY_SIMPLEX;
-  int thickness() const { return std::max(1, cvRound(1.7 * scale_)); }
+  static constexpr int font = cv::FONT_HERSHEY_DUPLEX;
+  int thickness() const { return std::max(1, cvRound(1.3 * scale_)); }
 
   double scale_;
 };

@@ -40,7 +40,8 @@ ColourScale shared_scale(std::span<const Pictures> pictures, Picture Pictures::*
 Planes collect_planes(std::span<const Pictures> pictures) {
   const Pictures& first = pictures.front();
   Planes planes{.result_scale = shared_scale(pictures, &Pictures::result)};
-  const ColourScale doubt_scale = shared_scale(pictures, &Pictures::uncertainty);
+  ColourScale doubt_scale = shared_scale(pictures, &Pictures::uncertainty);
+  doubt_scale.range.low = 0;
   for (std::size_t run = 0; run < pictures.size(); ++run) {
     planes.of_runs.push_back({{fmt::format("result-{}", run), pictures[run].result,
                                planes.result_scale, "result-colours"}});

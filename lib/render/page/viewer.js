@@ -132,21 +132,17 @@ class Viewer {
     this.fit();
   }
 
-  /** Takes the column count that shows every run on one screen at the largest size. */
+  /** Takes the fewest columns that bring every run onto one screen. */
   fit() {
     const { width, height } = this.plane("result-0");
     const count = this.runs > 1 ? this.runs : this.panels.length;
     const across = this.root.clientWidth;
+    const room = Math.min(Math.max(innerHeight - 100, 640), this.runs > 1 ? 900 : 1100);
     /** @param {number} columns */
-    const size = (columns) => {
-      const rowHeight = Math.min(Math.max(innerHeight - 150, 600), 850) / Math.ceil(count / columns) - 50;
-      return Math.min(across / columns, (rowHeight * width) / height);
-    };
-    let best = 1;
-    for (let columns = 2; columns <= count && across / columns > 160; columns++) {
-      if (size(columns) > size(best)) best = columns;
-    }
-    this.root.style.setProperty("--columns", String(best));
+    const fits = (columns) => Math.ceil(count / columns) * ((across / columns) * (height / width) + 30) <= room;
+    let columns = 1;
+    while (columns < count && !fits(columns) && across / (columns + 1) > 160) columns++;
+    this.root.style.setProperty("--columns", String(columns));
     this.zoom.change(1);
   }
 
