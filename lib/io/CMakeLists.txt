@@ -14,7 +14,8 @@ normprod_add_library(io
   image/jpeg.cpp
   image/netpbm.cpp
   image/orientation.cpp
-  image/png.cpp
+  image/png_decoder.cpp
+  image/png_encoder.cpp
   image/tiff.cpp
   npy/header.cpp
   npy/npy.cpp

@@ -7,4 +7,8 @@ normprod_add_test(parsers SOURCES parsers_test.cpp LIBRARIES fuzzed_parsers)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzzer fuzzer.cpp)
   target_link_libraries(fuzzer PRIVATE fuzzed_parsers -fsanitize=fuzzer)
+  # No parser runs these, and instrumented they take many minutes to compile.
+  foreach(name IN ITEMS solver vision render)
+    target_compile_options(normprod_${name} PRIVATE -O0 -g0 -fno-sanitize=all -DHWY_COMPILE_ONLY_STATIC)
+  endforeach()
 endif()

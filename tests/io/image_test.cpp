@@ -102,7 +102,7 @@ TEST_CASE("what we write, both we and another program read back") {
                                                               {"a.npy", CV_16UC3},
                                                               {"a.npy", CV_32FC1}}));
   INFO(name);
-  for (const cv::Size size : {cv::Size(1, 1), {9, 1}, {7, 5}}) {
+  for (const cv::Size size : {cv::Size(1, 1), {9, 1}, {301, 450}}) {
     const cv::Mat image = random_image(size + cv::Size(1, 1), type)(cv::Rect({}, size));
     CHECK(distance(read_image(folder.write(name, encode_image(name, image))), image) == 0);
     if (name != "a.npy") CHECK(distance(seen_by_magick(folder, name, image), image) < 1e-4);

@@ -1,7 +1,6 @@
 #include "image/codecs.h"
 
 #include <png.h>
-#include <zlib.h>
 
 #include <bit>
 #include <cstring>
@@ -23,27 +22,11 @@ struct Reader {
   ~Reader() { png_destroy_read_struct(&png, &info, nullptr); }
 };
 
-struct Writer {
-  png_structp png =
-      png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_error, ignore_warning);
-  png_infop info = png_create_info_struct(png);
-  ~Writer() { png_destroy_write_struct(&png, &info); }
-};
-
 void take_bytes(png_structp png, png_bytep to, std::size_t count) {
   auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
   if (count > rest.size()) throw FormatError("the PNG is truncated");
   std::memcpy(to, rest.data(), count);
   rest.remove_prefix(count);
-}
-
-void append_bytes(png_structp png, png_bytep from, std::size_t count) {
-  static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(from), count);
-}
-
-void use_opencv_layout(png_structp png) {
-  png_set_bgr(png);
-  if (std::endian::native == std::endian::little) png_set_swap(png);
 }
 
 int orientation_of(const Reader& reader) {
@@ -74,7 +57,8 @@ cv::Mat decode_png(std::string_view bytes) {
   check_claimed_size(width, height, stored_bits / 8.0 / best_deflate_ratio, bytes.size());
 
   png_set_expand(png);
-  use_opencv_layout(png);
+  png_set_bgr(png);
+  if (std::endian::native == std::endian::little) png_set_swap(png);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
   const int depth = png_get_bit_depth(png, info) == 16 ? CV_16U : CV_8U;
@@ -84,26 +68,6 @@ cv::Mat decode_png(std::string_view bytes) {
   }
   png_read_end(png, info);
   return upright(image, orientation_of(reader));
-}
-
-std::string encode_png(const cv::Mat& image) {
-  constexpr int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
-                                  PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-  const Writer writer;
-  png_structp png = writer.png;
-  std::string bytes;
-  png_set_write_fn(png, &bytes, append_bytes, [](png_structp) {});
-  png_set_IHDR(png, writer.info, image.cols, image.rows, image.depth() == CV_16U ? 16 : 8,
-               colour_types[image.channels() - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-               PNG_FILTER_TYPE_DEFAULT);
-  // Several times faster than the defaults, for files about a tenth larger.
-  png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
-  png_set_compression_strategy(png, Z_RLE);
-  png_write_info(png, writer.info);
-  use_opencv_layout(png);
-  for (int y = 0; y < image.rows; ++y) png_write_row(png, image.ptr(y));
-  png_write_end(png, nullptr);
-  return bytes;
 }
 
 }  // namespace normprod::codecs
