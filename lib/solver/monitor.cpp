@@ -42,20 +42,32 @@ double Monitor::seconds() const {
 std::optional<StopReason> Monitor::end_iteration(double epsilon, std::optional<double> residual) {
   ++summary_.iterations;
   if (options_.epsilon > 0 && residual) summary_.residual = residual;
-  latest_ = {summary_.iterations,  seconds(), summary_.energy,
-             summary_.lower_bound, epsilon,   residual};
+  latest_ = {.iteration = summary_.iterations, .epsilon = epsilon, .residual = residual};
+  report(seconds());
   keep_in_trace(latest_);
-  const bool interrupted = options_.keep_going && !options_.keep_going(latest_);
 
   if (goal_ == Goal::labeling && gap_reached()) return StopReason::gap;
   if (goal_ == Goal::beliefs && epsilon <= options_.epsilon && residual &&
       *residual <= options_.residual) {
     return StopReason::converged;
   }
-  if (interrupted) return StopReason::interrupted;
+  if (interrupted_) return StopReason::interrupted;
   if (summary_.iterations == options_.max_iterations) return StopReason::iterations;
   if (out_of_time()) return StopReason::time;
   return std::nullopt;
+}
+
+bool Monitor::stop_requested() {
+  constexpr double seconds_between_reports = 0.05;
+  if (const double now = seconds(); now >= latest_.seconds + seconds_between_reports) report(now);
+  return interrupted_ || out_of_time();
+}
+
+void Monitor::report(double now) {
+  latest_.seconds = now;
+  latest_.energy = summary_.energy;
+  latest_.lower_bound = summary_.lower_bound;
+  interrupted_ = interrupted_ || (options_.keep_going && !options_.keep_going(latest_));
 }
 
 void Monitor::keep_in_trace(const TracePoint& point) {

@@ -24,6 +24,10 @@ class Monitor {
   /// Counts an iteration that ran at temperature `epsilon`, and says whether to stop after it.
   std::optional<StopReason> end_iteration(double epsilon, std::optional<double> residual = {});
 
+  /// For a long step within an iteration: true once the time is out or the callback has said stop.
+  /// `end_iteration` then gives the reason.
+  bool stop_requested();
+
   bool gap_reached() const;
   bool out_of_time() const;
   double seconds() const;
@@ -34,6 +38,7 @@ class Monitor {
   Summary finish(StopReason reason);
 
  private:
+  void report(double now);
   void keep_in_trace(const TracePoint& point);
 
   const SolveOptions& options_;
@@ -42,6 +47,7 @@ class Monitor {
   Summary summary_;
   TracePoint latest_;
   int trace_step_ = 1;
+  bool interrupted_ = false;
 };
 
 /// Notices when a figure that should rise has stopped rising.

@@ -28,8 +28,8 @@ struct SolveOptions {
   std::optional<int> max_iterations;
   /// In seconds.
   std::optional<double> time_limit;
-  /// Called on the solving thread after each iteration. Returning false stops the run, which still
-  /// gives its best result.
+  /// Called on the solving thread after each iteration, and now and then during a long one.
+  /// Returning false stops the run, which still gives its best result.
   std::function<bool(const TracePoint&)> keep_going;
 };
 
