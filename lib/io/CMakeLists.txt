@@ -23,6 +23,10 @@ normprod_add_library(io
   stereo/calibration_entries.cpp
   stereo/disparity_file.cpp
   stereo/ply.cpp
+  uai/answer.cpp
+  uai/evidence.cpp
+  uai/model.cpp
+  uai/words.cpp
 )
 # OpenCV's imgcodecs would take ten times as long to load as the rest of the program.
 target_link_libraries(normprod_io

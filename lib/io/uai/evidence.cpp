@@ -1,0 +1,48 @@
+#include <normprod/io/uai.h>
+
+#include "words.h"
+
+namespace normprod {
+namespace {
+
+using uai::Words;
+
+/// The older layout starts with the number of samples, 1, and so has an even number of words.
+bool has_sample_count(const TextFile& file) {
+  Words words(file);
+  if (parse_integer(words.next()) != 1) return false;
+  bool even = false;
+  while (!words.next().empty()) even = !even;
+  return even;
+}
+
+}  // namespace
+
+UaiEvidence read_uai_evidence(const TextFile& file, const FactorGraph& model) {
+  Words words(file);
+  if (has_sample_count(file)) words.next();
+  const int count = words.integer({"the number of observations"}, 0, FactorGraph::max_count);
+
+  UaiEvidence read;
+  std::vector<std::optional<int>> states(model.variable_count());
+  for (int k = 1; k <= count; ++k) {
+    const int variable =
+        words.integer({"the variable of observation {}", k}, 0, model.variable_count() - 1);
+    const int state =
+        words.integer({"the state of variable {}", variable}, 0, model.size(variable) - 1);
+    if (const int earlier = states[variable].value_or(state); earlier != state) {
+      words.fail(
+          fmt::format("variable {} is given both state {} and state {}", variable, earlier, state));
+    }
+    states[variable] = state;
+    read.evidence.push_back({variable, state});
+  }
+  if (const std::string_view extra = words.next(); !extra.empty()) {
+    read.warnings.push_back(fmt::format(
+        "{} declares {} observation{}, so everything from {} on line {} onwards is ignored.",
+        file.path().string(), count, count == 1 ? "" : "s", in_quotes(extra), file.line_of(extra)));
+  }
+  return read;
+}
+
+}  // namespace normprod
