@@ -63,6 +63,13 @@ bool Monitor::stop_requested() {
   return interrupted_ || out_of_time();
 }
 
+double Monitor::share_of_limit() const {
+  if (out_of_time()) return 1;
+  return std::max(
+      options_.max_iterations ? 1.0 * summary_.iterations / *options_.max_iterations : 0,
+      options_.time_limit ? seconds() / *options_.time_limit : 0);
+}
+
 void Monitor::report(double now) {
   latest_.seconds = now;
   latest_.energy = summary_.energy;

@@ -4,12 +4,16 @@
 #include <normprod/solver/summary.h>
 
 #include <chrono>
+#include <functional>
 #include <optional>
 
 namespace normprod {
 
 /// A search for a labeling stops on the gap; one for beliefs, on the residual.
 enum class Goal { labeling, beliefs };
+
+/// Asked now and then during a long step, on the solving thread. True cuts the step short.
+using StopCheck = std::function<bool()>;
 
 /// The stopping rule of both solvers. It keeps the best figures, the clock and the trace.
 class Monitor {
@@ -27,6 +31,11 @@ class Monitor {
   /// For a long step within an iteration: true once the time is out or the callback has said stop.
   /// `end_iteration` then gives the reason.
   bool stop_requested();
+  StopCheck stop_check() {
+    return [this] { return stop_requested(); };
+  }
+  /// How much of the iteration or time limit is used up, whichever is more; 0 with neither.
+  double share_of_limit() const;
 
   bool gap_reached() const;
   bool out_of_time() const;

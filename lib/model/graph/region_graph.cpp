@@ -59,6 +59,17 @@ bool RegionGraph::strictly_inside(int inner, int outer) const {
          });
 }
 
+bool RegionGraph::is_factor_graph() const {
+  auto link = links_.begin();
+  for (int region = variable_count(); region < region_count(); ++region) {
+    for (const int variable : regions_.scope(region)) {
+      if (link == links_.end() || link->child != variable || link->parent != region) return false;
+      ++link;
+    }
+  }
+  return link == links_.end();
+}
+
 double energy(const RegionGraph& graph, std::span<const int> labeling) {
   return graph.constant() + energy(graph.regions(), labeling);
 }

@@ -34,6 +34,8 @@ class RegionGraph {
   void add_link(int child, int parent);
 
   bool strictly_inside(int inner, int outer) const;
+  /// True if the regions and links are those that `add_factor` makes.
+  bool is_factor_graph() const;
 
   /// The scopes and tables, as the factors of a graph.
   const FactorGraph& regions() const { return regions_; }

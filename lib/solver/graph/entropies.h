@@ -1,0 +1,18 @@
+#pragma once
+
+#include "graph/schedule.h"
+
+#include <normprod/solver/counting_numbers.h>
+
+// Counting numbers that take a search. If `stop` cuts it short they are rougher, and still convex.
+namespace normprod::graph {
+
+CountingNumbers counting_numbers(const RegionGraph& graph, Entropy entropy, const StopCheck& stop);
+
+/// Tree-reweighted numbers for a factor graph. Their entropy is never below the true one.
+CountingNumbers trw_numbers(const RegionGraph& graph, const StopCheck& stop);
+
+/// The convex numbers nearest to Bethe's, for a factor graph.
+CountingNumbers convex_bethe_numbers(const RegionGraph& graph, const StopCheck& stop);
+
+}  // namespace normprod::graph

@@ -1,0 +1,132 @@
+#include <normprod/solver/graph_solver.h>
+
+#include "graph/entropies.h"
+#include "graph/runs.h"
+#include "graph/simplified_model.h"
+#include "graph/softmin.h"
+#include "graph/tightening.h"
+
+#include <normprod/model/rounding.h>
+
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace normprod {
+namespace {
+
+using graph::Method;
+using graph::Problem;
+
+Goal goal_of(const SolveOptions& options, const GraphOptions& graph_options) {
+  if (graph_options.damping && !(*graph_options.damping >= 0 && *graph_options.damping < 1)) {
+    throw std::invalid_argument("the damping must be at least 0 and below 1");
+  }
+  if (graph_options.task == Task::pr && options.epsilon == 0) {
+    throw std::invalid_argument("the task pr needs an epsilon above 0; Z itself is at 1");
+  }
+  return graph_options.task == Task::map || options.epsilon == 0 ? Goal::labeling : Goal::beliefs;
+}
+
+/// Numbers that are not convex borrow TRW's for their bound, which is then exact on a tree.
+Method method_for(const RegionGraph& graph, CountingNumbers numbers) {
+  const bool convex = is_convex(numbers);
+  const bool borrows = !convex && numbers.links.empty() && graph.is_factor_graph();
+  CountingNumbers dual_numbers = borrows ? graph::trw_numbers(graph, [] { return true; }) : numbers;
+  return {std::move(numbers), std::move(dual_numbers), convex};
+}
+
+Method method_for(const RegionGraph& graph, Entropy entropy, Monitor& monitor) {
+  Method method = method_for(graph, graph::counting_numbers(graph, entropy, monitor.stop_check()));
+  // The short form has no guarantee, but with damping it converges many times sooner.
+  method.numbers = net_numbers(graph, method.numbers);
+  method.bounds_log_z = entropy == Entropy::uniform || entropy == Entropy::trw;
+  return method;
+}
+
+/// Simplifying has settled every variable.
+GraphSolution only_labeling(const Problem& problem, Goal goal, Monitor& monitor) {
+  const double epsilon = problem.options.epsilon;
+  const double bound = problem.graph.constant();
+  if (bound == graph::infinity) graph::throw_infeasible();
+  monitor.offer_energy(problem.energy({}));
+  monitor.offer_bound(bound);
+  GraphSolution solution{
+      .summary = monitor.finish(goal == Goal::labeling ? StopReason::gap : StopReason::converged)};
+  Summary& summary = solution.summary;
+  summary.lp_upper_bound = summary.energy;
+  if (epsilon > 0) {
+    summary.expected_energy = summary.energy;
+    summary.residual = summary.epsilon_bound = 0;
+  }
+  if (goal == Goal::beliefs) {
+    solution.log_partition = {0 - lowered(bound / epsilon), problem.method.bounds_log_z};
+  }
+  return solution;
+}
+
+GraphSolution run(Problem problem, Monitor& monitor) {
+  const Goal goal = goal_of(problem.options, problem.graph_options);
+  if (problem.graph.variable_count() == 0) return only_labeling(problem, goal, monitor);
+  if (goal == Goal::beliefs) return find_beliefs(problem, monitor);
+  const std::vector<int>& sizes = problem.graph.regions().sizes();
+  const Task task = problem.graph_options.task;
+  GraphSolution solution = find_labeling(problem, monitor);
+  for (std::size_t variable = 0; task == Task::mar && variable < sizes.size(); ++variable) {
+    solution.marginals.emplace_back(sizes[variable]).at(solution.labeling[variable]) = 1;
+  }
+  return solution;
+}
+
+}  // namespace
+
+std::string_view name(Task task) {
+  constexpr std::array names{"map", "mar", "pr"};
+  return names.at(static_cast<std::size_t>(task));
+}
+
+Entropy default_entropy(Task task) { return task == Task::map ? Entropy::uniform : Entropy::bethe; }
+
+GraphSolution solve(const FactorGraph& model, const SolveOptions& options,
+                    const GraphOptions& graph_options, const Evidence& evidence) {
+  Monitor monitor(options, goal_of(options, graph_options));
+  const graph::SimplifiedModel simplified(model, evidence);
+  RegionGraph graph = simplified.graph();
+  Method method =
+      method_for(graph, options.entropy.value_or(default_entropy(graph_options.task)), monitor);
+  const auto exact_energy = [&](const Labeling& labeling) {
+    return energy(model, simplified.expand(labeling));
+  };
+  GraphSolution solution =
+      run({std::move(graph), std::move(method), exact_energy, options, graph_options}, monitor);
+  solution.labeling = simplified.expand(solution.labeling);
+  if (graph_options.task != Task::map) solution.marginals = simplified.expand(solution.marginals);
+  return solution;
+}
+
+GraphSolution solve(RegionGraph graph, const CountingNumbers& numbers, const SolveOptions& options,
+                    const GraphOptions& graph_options) {
+  Monitor monitor(options, goal_of(options, graph_options));
+  validate(graph, numbers);
+  Method method = method_for(graph, numbers);
+  const RegionGraph original = graph;
+  const auto exact_energy = [&](const Labeling& labeling) { return energy(original, labeling); };
+  return run({std::move(graph), std::move(method), exact_energy, options, graph_options}, monitor);
+}
+
+std::size_t solve_memory_bytes(const FactorGraph& model, const GraphOptions& graph_options) {
+  std::size_t entries = model.all_energies().size();
+  std::size_t message_entries = 0;
+  std::size_t links = 0;
+  for (const int size : model.sizes()) entries += 2 * static_cast<std::size_t>(size);
+  for (int factor = 0; factor < model.factor_count(); ++factor) {
+    if (model.scope(factor).size() < 2) continue;
+    links += model.scope(factor).size();
+    for (const int variable : model.scope(factor)) message_entries += model.size(variable);
+  }
+  const std::size_t regions = model.variable_count() + model.factor_count();
+  const std::size_t added = graph_options.tighten ? graph::Tightening::budget(entries) : 0;
+  return 40 * entries + 32 * message_entries + 80 * links + 100 * regions + 100 * added;
+}
+
+}  // namespace normprod

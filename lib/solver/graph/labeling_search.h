@@ -1,0 +1,75 @@
+#pragma once
+
+#include "graph/decoder.h"
+#include "graph/local_search.h"
+#include "graph/patch_search.h"
+#include "monitor.h"
+
+#include <functional>
+#include <optional>
+
+namespace normprod::graph {
+
+/// A labeling's energy in the model as the user gave it.
+using ExactEnergy = std::function<double(const Labeling&)>;
+
+/// Keeps the best labeling, and tells the monitor of each better one. Any step may throw
+/// InfeasibleModel.
+class LabelingSearch {
+ public:
+  /// Without `polish`, labelings are taken as they are decoded. The arguments must outlive this.
+  LabelingSearch(const RegionGraph& graph, const ExactEnergy& energy, bool polish,
+                 Monitor& monitor);
+
+  /// Decodes from these messages from now on.
+  void follow(const MessagePassing& messages) { decoder_.emplace(messages); }
+
+  /// Reads off a labeling, in another order each time.
+  void decode();
+  /// One round of local search. With no feasible labeling yet, it decodes instead.
+  void explore();
+  /// Decodes and explores in proportion to the work that the messages have just had: more while
+  /// that pays, and less when it does not.
+  void take_turn(double message_work);
+
+  bool found() const { return found_; }
+  /// Arbitrary until one is found.
+  const Labeling& best() const { return best_; }
+  /// In table entries, since construction.
+  double work() const { return decoding_work_ + annealing_work_ + patch_work_; }
+
+ private:
+  struct Polish {
+    explicit Polish(const FactorGraph& model) : singles(model), patches(model) {}
+
+    LocalSearch singles;
+    PatchSearch patches;
+  };
+
+  std::optional<Labeling> read_off();
+  Labeling annealed(LocalSearch& singles);
+  /// True if it improved the best labeling.
+  bool offer(const Labeling& candidate);
+
+  const ExactEnergy& energy_;
+  Monitor& monitor_;
+  std::optional<Decoder> decoder_;
+  std::optional<Polish> polish_;
+  Labeling best_;
+  bool found_ = false;
+  /// Patches have failed to improve the best labeling, since it last changed.
+  bool settled_ = false;
+  Random random_{1};
+  double dead_ends_ = 100;
+  double annealing_sweeps_ = 64;
+
+  double decoding_work_ = 0;
+  double annealing_work_ = 0;
+  double patch_work_ = 0;
+  /// Work that is due, and how much each unit of the messages' earns.
+  double decoding_credit_ = 0;
+  double exploring_credit_ = 0;
+  double exploring_share_ = 1;
+};
+
+}  // namespace normprod::graph

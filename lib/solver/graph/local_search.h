@@ -1,0 +1,53 @@
+#pragma once
+
+#include "graph/parallel.h"
+#include "graph/random.h"
+#include "graph/schedule.h"
+
+#include <tbb/enumerable_thread_specific.h>
+
+#include <vector>
+
+namespace normprod::graph {
+
+/// Moves that improve a feasible labeling, and keep it feasible.
+class LocalSearch {
+ public:
+  /// `model` must outlive this. It may gain factors, which are ignored.
+  explicit LocalSearch(const FactorGraph& model);
+
+  /// Changes single variables while that lowers the energy.
+  void descend(Labeling& labeling, const StopCheck& stop);
+
+  /// Simulated annealing, then descent. `heat` is the first temperature, as a share of what it
+  /// typically costs to change one variable of the labeling.
+  void anneal(Labeling& labeling, double heat, int sweeps, const StopCheck& stop);
+
+  /// Two labelings differ in patches that share no factor. Takes each patch in which `other` is
+  /// better, and says whether there was one.
+  bool merge(Labeling& labeling, const Labeling& other) const;
+
+  /// In table entries.
+  std::size_t sweep_work() const { return schedule_.work(); }
+
+ private:
+  struct Use {
+    int factor;
+    int stride;
+  };
+
+  void load(const Labeling& labeling);
+  std::span<double> costs(int variable, int current, Scratch& scratch) const;
+  double typical_move_cost(const Labeling& labeling) const;
+  bool sweep(Labeling& labeling, double temperature, const StopCheck& stop);
+
+  const FactorGraph& model_;
+  Groups<Use> uses_;
+  Schedule schedule_;
+  /// For each factor, the entry of the labeling being changed.
+  std::vector<int> entries_;
+  Random random_{0};
+  tbb::enumerable_thread_specific<Scratch> scratch_;
+};
+
+}  // namespace normprod::graph

@@ -1,0 +1,212 @@
+#include "graph/message_passing.h"
+
+#include "graph/marginal.h"
+#include "graph/statistics.h"
+
+#include <normprod/model/rounding.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace normprod::graph {
+namespace {
+
+/// The share of B that a region keeps even if c_r = 0. Without it, a huge energy leaves a term that
+/// is all rounding error, and the bound with it.
+constexpr double kept_share = 1e-12;
+
+/// Overshooting speeds up small corrections. Beyond the temperature it could lower the dual.
+double relax(double change, double step, double temperature) {
+  if (step <= 1) return step * change;
+  return change + (step - 1) * std::clamp(change, -temperature, temperature);
+}
+
+Schedule schedule_visits(const RegionGraph& graph, const Links& links) {
+  std::vector<std::size_t> work(graph.region_count());
+  for (const RegionLink& link : graph.links()) {
+    work[link.child] += graph.regions().table_size(link.parent);
+  }
+  const Groups<int> terms_used(graph.region_count(), [&](auto add) {
+    for (int region = 0; region < graph.region_count(); ++region) {
+      if (work[region] > 0) add(region, region);
+      for (const int link : links.up(region)) add(region, graph.links()[link].parent);
+    }
+  });
+  return {terms_used, graph.region_count(), work};
+}
+
+}  // namespace
+
+MessagePassing::MessagePassing(const RegionGraph& graph, const CountingNumbers& numbers,
+                               std::vector<double> messages)
+    : graph_(graph),
+      numbers_(numbers),
+      links_(graph),
+      schedule_(schedule_visits(graph, links_)),
+      terms_(graph.regions().all_energies().size()),
+      state_(std::move(messages)),
+      message_starts_(graph.link_count()),
+      conditional_starts_(numbers_.links.size()) {
+  const FactorGraph& regions = graph.regions();
+  for (int link = 0; link < graph.link_count(); ++link) {
+    message_starts_[link] = message_count_;
+    message_count_ += regions.table_size(graph.links()[link].child);
+  }
+  std::size_t state_size = message_count_;
+  for (int link = 0; link < std::ssize(numbers_.links); ++link) {
+    conditional_starts_[link] = state_size;
+    if (numbers_.links[link] != 0) state_size += regions.table_size(graph.links()[link].parent);
+  }
+  state_.resize(state_size);
+
+  // Non-convex messages can grow until they overflow. On a tree they stay well below this cap.
+  constexpr double headroom = 16;
+  const auto spread = [&](int region, Scratch& /*scratch*/) {
+    return finite_spread(regions.energies(region));
+  };
+  energy_cap_ = headroom * reduce_regions(graph, 0.0, spread, std::plus());
+  for (int region = 0; region < graph.region_count(); ++region) {
+    entropy_cap_ +=
+        headroom * (1 + std::abs(numbers_.regions[region])) * regions.table_size(region);
+  }
+  refresh();
+}
+
+double MessagePassing::sweep(const Sweep& sweep, const StopCheck& stop) {
+  for (Worker& worker : workers_) worker.largest_change = 0;
+  const auto visit_block = [this, &sweep](std::span<const int> regions) {
+    Worker& worker = workers_.local();
+    for (std::size_t k = 0; k < regions.size(); ++k) {
+      const int region = regions[sweep.backward ? regions.size() - 1 - k : k];
+      const double change = graph_.regions().table_size(region) == 2
+                                ? visit<2>(region, sweep, worker.scratch)
+                                : visit<0>(region, sweep, worker.scratch);
+      worker.largest_change = std::max(worker.largest_change, change);
+    }
+  };
+  schedule_.run(visit_block, stop, sweep.backward);
+  double largest = 0;
+  for (const Worker& worker : workers_) largest = std::max(largest, worker.largest_change);
+  return largest;
+}
+
+/// Writes B and each μ_p, with room for one more table after them. Returns ĉ_r.
+template <int Size>
+double MessagePassing::gather(int region, double epsilon, double* belief, double* marginals) const {
+  const int size = Size > 0 ? Size : graph_.regions().table_size(region);
+  std::copy_n(term(region).data(), size, belief);
+  double total_number = numbers_.regions[region];
+  for (const int link : links_.up(region)) {
+    const int parent = graph_.links()[link].parent;
+    const double* energies = term(parent).data();
+    const double temperature = epsilon * (numbers_.regions[parent] + numbers_.conditional(link));
+    const auto marginalise = [&](auto energy) {
+      softmin_marginal(links_.projection(link), energy, temperature, marginals, marginals + size);
+    };
+    if (const double* own = conditional(link)) {
+      marginalise([=](int entry) { return energies[entry] - own[entry]; });
+    } else {
+      marginalise([=](int entry) { return energies[entry]; });
+    }
+    for (int state = 0; state < size; ++state) belief[state] += marginals[state];
+    total_number += numbers_.regions[parent];
+    marginals += size;
+  }
+  return total_number;
+}
+
+template <int Size>
+double MessagePassing::visit(int region, const Sweep& sweep, Scratch& scratch) {
+  const int size = Size > 0 ? Size : graph_.regions().table_size(region);
+  const std::span<const int> up = links_.up(region);
+  double* belief = scratch.take((up.size() + 2) * size);
+  double* marginal = belief + size;
+  const double per_number =
+      (1 - kept_share) / gather<Size>(region, sweep.epsilon, belief, marginal);
+  const int best = static_cast<int>(std::min_element(belief, belief + size) - belief);
+
+  const double cap = message_cap(sweep.epsilon);
+  double* own_term = mutable_term(region);
+  double* change = marginal + up.size() * size;
+  double largest_change = 0;
+  for (const int link : up) {
+    const int parent = graph_.links()[link].parent;
+    const double share = numbers_.regions[parent] * per_number;
+    const double temperature = sweep.epsilon * numbers_.regions[parent];
+    double* message = &state_[message_starts_[link]];
+    // A message is free up to a constant, which is chosen to make it 0 at the best state.
+    const double offset = message[best];
+    for (int state = 0; state < size; ++state) {
+      if (belief[state] == infinity) {
+        change[state] = own_term[state] = infinity;
+        continue;
+      }
+      const double wanted =
+          share * (belief[state] - belief[best]) - (marginal[state] - marginal[best]);
+      const double next =
+          std::clamp(message[state] - offset + relax(wanted, sweep.step, temperature), -cap, cap);
+      change[state] = next - std::exchange(message[state], next);
+      own_term[state] -= change[state];
+      if (std::abs(next) < cap) largest_change = std::max(largest_change, std::abs(wanted));
+    }
+    if (numbers_.conditional(link) != 0) update_conditional(link, marginal, sweep);
+    double* parent_term = mutable_term(parent);
+    links_.projection(link).for_each(
+        [=](int entry, int state) { parent_term[entry] += change[state]; });
+    marginal += size;
+  }
+  return largest_change;
+}
+
+void MessagePassing::update_conditional(int link, const double* marginal, const Sweep& sweep) {
+  const int parent = graph_.links()[link].parent;
+  const double share = numbers_.links[link] / (numbers_.regions[parent] + numbers_.links[link]);
+  const double temperature = sweep.epsilon * numbers_.regions[parent];
+  const double cap = message_cap(sweep.epsilon);
+  double* parent_term = mutable_term(parent);
+  double* own = &state_[conditional_starts_[link]];
+  links_.projection(link).for_each([&](int entry, int state) {
+    if (parent_term[entry] == infinity) return;
+    const double wanted = -share * (parent_term[entry] - own[entry] - marginal[state]) - own[entry];
+    const double next = std::clamp(own[entry] + relax(wanted, sweep.step, temperature), -cap, cap);
+    parent_term[entry] += next - std::exchange(own[entry], next);
+  });
+}
+
+double MessagePassing::belief_energies(int region, double epsilon, double* belief,
+                                       Scratch& scratch) const {
+  const std::size_t room = (links_.up(region).size() + 1) * term(region).size();
+  return epsilon * gather<0>(region, epsilon, belief, scratch.take(room));
+}
+
+void MessagePassing::move(std::span<const double> change) {
+  std::ranges::transform(state_, change, state_.begin(), std::plus());
+  refresh();
+}
+
+void MessagePassing::refresh() {
+  for_each_region(graph_, [&](int region, Scratch& /*scratch*/) {
+    const std::span<const double> energies = graph_.regions().energies(region);
+    double* sum = mutable_term(region);
+    for (std::size_t entry = 0; entry < energies.size(); ++entry) {
+      if (sum[entry] != infinity) sum[entry] = energies[entry];
+    }
+    for (const int link : links_.down(region)) {
+      const double* incoming = message(link);
+      const double* extra = conditional(link);
+      links_.projection(link).for_each([=](int entry, int state) {
+        sum[entry] = add_down(sum[entry], incoming[state]);
+        if (extra != nullptr) sum[entry] = add_down(sum[entry], extra[entry]);
+      });
+    }
+    for (const int link : links_.up(region)) {
+      const double* outgoing = message(link);
+      for (std::size_t entry = 0; entry < energies.size(); ++entry) {
+        sum[entry] = add_down(sum[entry], -outgoing[entry]);
+      }
+    }
+  });
+}
+
+}  // namespace normprod::graph
