@@ -15,6 +15,7 @@ add_library(normprod_app STATIC
   settings.cpp
   solve.cpp
   solve_grid.cpp
+  solve_uai.cpp
   spelling.cpp
   stereo.cpp
   stereo_inputs.cpp

@@ -7,3 +7,5 @@ target_include_directories(normprod_scene PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(normprod_scene PUBLIC opencv_core PRIVATE TBB::tbb)
 normprod_add_sample_maker(make_stereo SOURCES make_stereo.cpp
   LIBRARIES normprod_scene normprod::io fmt::fmt)
+
+normprod_add_sample_maker(make_uai SOURCES make_uai.cpp LIBRARIES normprod::io)
