@@ -4,10 +4,10 @@ target_sources(normprod_vision PRIVATE
   first_estimate.cpp
   flat_patches.cpp
   group_shrinkage.cpp
+  guided_models.cpp
   image_quality.cpp
   impulses.cpp
   label_restoration.cpp
-  level_field.cpp
   level_restoration.cpp
   noise.cpp
   noise_curve.cpp
@@ -15,6 +15,7 @@ target_sources(normprod_vision PRIVATE
   noise_spectrum.cpp
   patch_filter.cpp
   patch_matching.cpp
+  plain_models.cpp
   planes.cpp
   samples.cpp
   stabiliser.cpp)

@@ -94,12 +94,11 @@ struct Denoiser::State {
 
   std::size_t tile_bytes(cv::Size size) const {
     const int labels = description.model.labels;
-    GridOptions most = denoising::grid_options;
-    (description.model.label_step ? most.moments : most.beliefs) = true;
+
     const std::size_t pixels = static_cast<std::size_t>(size.width) * size.height;
     return samples_in(size) * (model_bytes + working_bytes) + pixels * labels * sizeof(float) +
            solve_memory_bytes(size.width, size.height, labels,
-                              {.epsilon = 1, .entropy = Entropy::bethe}, most);
+                              {.epsilon = 1, .entropy = Entropy::bethe}, description.grid_options);
   }
 
   std::shared_ptr<const TileModel> build(std::size_t tile, const Progress& progress) const {

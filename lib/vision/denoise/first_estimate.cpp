@@ -5,7 +5,6 @@
 #include <opencv2/core.hpp>
 
 #include "denoise/fill.h"
-#include "denoise/flat_patches.h"
 
 namespace normprod::denoising {
 namespace {
@@ -13,18 +12,16 @@ namespace {
 /// Coefficients within this many variances of zero are taken for noise.
 constexpr float threshold = 7.3F;
 constexpr float wiener_strength = 0.8F;
-/// In variances, between noisy patches and between filtered ones.
-constexpr float noisy_match = 4.8F;
-constexpr float filtered_match = 1.5F;
 
 /// Gaps are mended by thresholding as if for noise that falls between these deviations.
-constexpr float first_mending = 4.8F;
-constexpr float last_mending = 0.7F;
+constexpr float first_mending = 2.8F;
+constexpr float last_mending = 0.6F;
 constexpr float first_noisy_mending = 1.6F;
 constexpr float last_noisy_mending = 1.0F;
 /// Steps past each new estimate, which halves the passes needed.
 constexpr float over_relaxation = 1.6F;
-constexpr float least_doubt = 2.0F;
+/// A weaker threshold than this would explain impulses away.
+constexpr float least_doubt = 1.5F;
 
 struct Effort {
   int radius;
@@ -76,13 +73,13 @@ class Estimator {
     for (int k = 0; k < passes; ++k) {
       const float sigma = first * std::pow(last / first, k / (passes - 1.0F));
       const bool matched = noise_.noiseless && k >= passes - effort.matched_mendings;
-      const PatchPass pass{.search = matched ? PatchSearch{8, 8, 1e6F} : PatchSearch{},
+      const PatchPass pass{.search = matched ? PatchSearch{8, 8} : PatchSearch{},
                            .lattices = matched ? 1 : 2,
                            .first_lattice = 2 * k,
                            .strength = threshold * square(sigma)};
       keep(filter_patches(to_opponent(result_.observed), {}, noise_.spectra, pass,
                           progress.part(1.0 * k / passes, (k + 1.0) / passes)));
-      // A weak threshold would explain impulses away.
+
       if (noise_.found.random_impulses > 0 && (!noise_.noiseless || sigma > least_doubt))
         judge_samples();
       blend(noise_.noiseless && k + 1 < passes ? over_relaxation : 1);
@@ -91,15 +88,10 @@ class Estimator {
   }
 
   void denoise(const Effort& effort, const Progress& progress) {
-    const float variance = band_mean(noise_.spectra[0], 0, 14);
-    const PatchPass thresholding{{effort.radius, effort.thresholded_group, noisy_match * variance},
-                                 effort.lattices,
-                                 0,
-                                 threshold};
-    const PatchPass wiener{{effort.radius, effort.wiener_group, filtered_match * variance},
-                           effort.lattices,
-                           effort.lattices,
-                           wiener_strength};
+    const PatchPass thresholding{
+        {effort.radius, effort.thresholded_group}, effort.lattices, 0, threshold};
+    const PatchPass wiener{
+        {effort.radius, effort.wiener_group}, effort.lattices, effort.lattices, wiener_strength};
     const Planes noisy = to_opponent(result_.observed);
     const Planes pilot =
         filter_patches(noisy, {}, noise_.spectra, thresholding, progress.part(0, 0.4)).planes;

@@ -17,8 +17,8 @@ constexpr float deviations_per_median = 1.4826F;
 constexpr int least_count = 5;
 
 /// An estimate's error varies more than the median of its residuals shows.
-constexpr float local_spread = 1.3F;
-constexpr float noise_spread = 1.0F;
+constexpr float local_spread = 1.1F;
+constexpr float noise_spread = 1.15F;
 constexpr float least_spread = 0.01F;
 
 using Neighbours = std::array<float, 8>;

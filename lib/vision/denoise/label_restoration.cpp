@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t most_values = 64;
 constexpr int missing = -1;
+constexpr Precision widest = Precision::float32;
 /// With fewer lone pixels than this, they are taken to be meant.
 constexpr double least_wrong_share = 2e-4;
 
@@ -138,8 +139,7 @@ class LabelTile : public TileModel {
       }
     });
 
-    GridOptions wanted = grid_options;
-    wanted.beliefs = with_deviation && options.epsilon > 0;
+    const GridOptions wanted{.beliefs = with_deviation && options.epsilon > 0, .widest = widest};
     GridSolution solution = normprod::solve(mrf, options, wanted);
     SolvedPlane solved{.summary = std::move(solution.summary)};
     solved.value =
@@ -185,7 +185,9 @@ class LabelRestoration : public Restoration {
   Description describe() const override {
     return {{.kind = NoiseKind::impulse, .random_impulses = model_.wrong_share},
             {static_cast<int>(model_.palette.size()), model_.smoothness},
-            {.relative_gap = 1e-3, .residual = 1e-2, .max_iterations = 100}};
+            {.relative_gap = 1e-3, .residual = 1e-2, .max_iterations = 100},
+            1,
+            {.beliefs = true, .widest = widest}};
   }
 
   std::unique_ptr<TileModel> build(const Planes& samples,

@@ -20,21 +20,41 @@ struct LevelField {
   Planes edge_weights;
   /// The planes are opponent colours, not the image's own.
   bool opponent = false;
-  /// Where the image is noiseless: nonzero for the samples that must come back as they are.
-  Planes exact;
+
+  /// From this precision on, a sample is exact, and comes back as it is.
+  static constexpr float exact = 100;
 };
 
-/// How a field is cut into labels, and how it is best solved.
+/// One kind of field, how it is cut into labels, and how it is best solved.
 struct LevelModel {
+  LevelField (*field)(const FirstEstimate& first, const NoiseModel& noise) = nullptr;
   int labels = 0;
   /// Between two labels, in stabilised units.
   float step = 0;
   Smoothness smoothness;
   SolveOptions solve_options;
+  /// The widest lanes that it needs.
+  Precision widest = Precision::float32;
 };
 
-LevelModel level_model(const NoiseModel& noise, PatchEffort effort);
+/// For noise: the data term is the patch-based estimate, with some of the noisy pixel where that
+/// estimate has lost detail, and the smoothness follows its edges.
+LevelModel guided_model();
 
-LevelField level_field(const FirstEstimate& first, const NoiseModel& noise, PatchEffort effort);
+/// For gaps in a noiseless image: the labels are corrections to the patch-based estimate. They are
+/// known at the sound samples, and spread along the edges into the gaps.
+LevelModel mending_model();
+
+/// The textbook: the noisy pixels as data, and total variation that weakens with contrast.
+LevelModel plain_model(const NoiseModel& noise);
+
+/// The precision of a noiseless image's samples: exact where they are sound.
+inline Planes exact_where_sound(const FirstEstimate& first, float elsewhere) {
+  return planes_of(first.trust.size(), [&](std::size_t c) {
+    return plane_of(first.trust[c].size(), [&](int y, int x) {
+      return first.trust[c](y, x) > 0.5F ? LevelField::exact : elsewhere;
+    });
+  });
+}
 
 }  // namespace normprod::denoising

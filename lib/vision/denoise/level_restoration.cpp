@@ -13,15 +13,15 @@ class LevelTile : public TileModel {
   LevelTile(LevelField field, const Planes& samples, const NoiseModel& noise,
             const LevelModel& model)
       : field_(std::move(field)), noise_(noise), model_(model) {
-    if (!field_.exact.empty()) samples_ = samples;
+    if (noise.noiseless) samples_ = samples;
   }
 
   SolvedPlane solve(std::size_t plane, const SolveOptions& options,
                     bool with_deviation) const override {
     const GridMrf mrf = grid_model(plane);
-    GridOptions wanted = grid_options;
-    wanted.moments = options.epsilon > 0;
-    wanted.margin = with_deviation && !wanted.moments;
+    const GridOptions wanted{.moments = options.epsilon > 0,
+                             .margin = with_deviation && options.epsilon == 0,
+                             .widest = model_.widest};
     GridSolution solution = normprod::solve(mrf, options, wanted);
 
     const cv::Size size(mrf.width, mrf.height);
@@ -49,7 +49,7 @@ class LevelTile : public TileModel {
     if (field_.opponent) planes = from_opponent(planes);
     Restored restored{planes_of(planes.size(), [&](std::size_t c) {
       cv::Mat1f colour = noise_.stabilisers[c].unbiased_inverse(planes[c]);
-      if (!field_.exact.empty()) samples_[c].copyTo(colour, field_.exact[c] > 0);
+      if (noise_.noiseless) samples_[c].copyTo(colour, field_.precision[c] >= LevelField::exact);
       return colour;
     })};
     if (!solved[0].deviation.empty()) restored.deviation = deviation(solved, restored.colours);
@@ -105,7 +105,7 @@ class LevelTile : public TileModel {
     return plane_of(colours[0].size(), [&](int y, int x) {
       double variance = 0;
       for (std::size_t c = 0; c < solved.size(); ++c) {
-        if (!field_.exact.empty() && field_.exact[c](y, x) > 0) continue;
+        if (field_.precision[c](y, x) >= LevelField::exact) continue;
         variance +=
             square(solved[c].deviation(y, x)) * noise_.stabilisers[c].variance(colours[c](y, x));
       }
@@ -124,15 +124,20 @@ class LevelRestoration : public Restoration {
   LevelRestoration(const cv::Mat& image, const DenoiseOptions& options)
       : effort_(options.patches),
         noise_(measure_noise(image, options)),
-        model_(level_model(noise_, effort_)) {
+        model_(effort_ == PatchEffort::none ? plain_model(noise_)
+               : noise_.noiseless           ? mending_model()
+                                            : guided_model()) {
     model_.smoothness = smoothness_of(options, model_.smoothness);
+    if (options.penalty || options.weight > 0 || options.truncation)
+      model_.widest = Precision::float32;
   }
 
   Description describe() const override {
     Description description{noise_.found,
                             {model_.labels, model_.smoothness, model_.step * noise_.unit},
                             model_.solve_options,
-                            static_cast<int>(noise_.spectra.size())};
+                            static_cast<int>(noise_.spectra.size()),
+                            {.moments = true, .widest = model_.widest}};
     if (!noise_.measured) {
       description.warnings.emplace_back(
           "The image has no 8 × 8 patch in which to measure the noise, so none was removed. Give "
@@ -143,8 +148,8 @@ class LevelRestoration : public Restoration {
 
   std::unique_ptr<TileModel> build(const Planes& samples, const Progress& progress) const override {
     return std::make_unique<LevelTile>(
-        level_field(first_estimate(samples, noise_, effort_, progress), noise_, effort_), samples,
-        noise_, model_);
+        model_.field(first_estimate(samples, noise_, effort_, progress), noise_), samples, noise_,
+        model_);
   }
 
  private:

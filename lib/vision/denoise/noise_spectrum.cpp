@@ -16,8 +16,9 @@ constexpr float noise_score = 1.4F;
 /// The noise is at most this many times that of the very flattest patches.
 constexpr float most_over_floor = 2.0F;
 /// A camera smooths flat areas most, so they understate its noise.
-constexpr float camera_excess = 1.5F;
-constexpr float chroma_excess = 1.5F;
+constexpr float camera_excess = 2.0F;
+/// Where patches are more uneven than this, even the flattest hold some texture.
+constexpr float most_unevenness = 3.0F;
 /// The most by which the noise's variance rises from one low frequency to the next lower.
 constexpr float steepest = 1.5F;
 constexpr float steepest_chroma = 2.5F;
@@ -50,12 +51,13 @@ void extrapolate_low_frequencies(Spectrum& spectrum, float rise) {
 void keep_noise(FlatSpectra& flat, float likeness) {
   Spectrum& brightness = flat.spectra[0];
   const float over_floor = band_mean(brightness, 2, 7) / flat.floor;
-  const float share = std::min(1.0F, most_over_floor / over_floor);
+  const float scale = std::min(1.0F, most_over_floor / over_floor) *
+                      std::clamp(most_unevenness / flat.unevenness, 0.4F, 1.0F) *
+                      std::pow(camera_excess, likeness);
   const float white = high_band(brightness);
   for (float& value : brightness) value = std::pow(white, 1 - likeness) * std::pow(value, likeness);
   for (std::size_t c = 0; c < flat.spectra.size(); ++c) {
-    const float excess = std::pow(c == 0 ? camera_excess : chroma_excess, likeness);
-    for (float& value : flat.spectra[c]) value *= share * excess;
+    for (float& value : flat.spectra[c]) value *= scale;
     extrapolate_low_frequencies(flat.spectra[c], c == 0 ? steepest : steepest_chroma);
   }
 }

@@ -15,8 +15,6 @@ namespace {
 /// Patches may reach this far into the image's mirror image.
 constexpr int mirrored = patch_side;
 constexpr int margin = mirrored + largest_radius;
-/// Fills the rest of the margin, where no patch may match.
-constexpr float unmatchable = 1e15F;
 
 /// The least side of a task, in references. Tasks two apart then never write to one pixel.
 constexpr int task_side = 16;

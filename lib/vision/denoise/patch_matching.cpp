@@ -60,11 +60,23 @@ int count_below(const std::int32_t* keys, int count, std::int32_t limit) {
 int least_keys(const std::int32_t* keys, int count, int wanted, std::int32_t limit,
                std::int32_t* sorted) {
   const Keys d;
-  // Steps down by octaves of distance, then bisects, until few enough are left to rank.
-  constexpr std::int32_t two_octaves = 2 << 23;
-  std::int32_t too_low = 0;
+  // Lane by lane, the least keys of a few blocks are `wanted` different ones or more. So the
+  // greatest of them is a limit with enough below it, and bisection soon leaves few enough to rank.
+  const int blocks =
+      static_cast<int>(std::max<std::size_t>(1, std::bit_ceil<unsigned>(wanted) / Lanes(d)));
+  auto least = Set(d, limit);
+  auto greatest = Zero(d);
+  for (int block = 0; block < blocks; ++block) {
+    auto best = Set(d, limit - 1);
+    for (int k = block * Lanes(d); k < count; k += blocks * Lanes(d))
+      best = Min(best, Load(d, keys + k));
+    least = Min(least, best);
+    greatest = Max(greatest, best);
+  }
+  std::int32_t too_low = GetLane(MinOfLanes(d, least));
+  limit = GetLane(MaxOfLanes(d, greatest)) + 1;
   for (int below = count_below(keys, count, limit); below > 2 * wanted;) {
-    const std::int32_t middle = std::max(too_low + (limit - too_low) / 2, limit - two_octaves);
+    const std::int32_t middle = too_low + (limit - too_low) / 2;
     if (const int found = count_below(keys, count, middle); found < wanted) {
       too_low = middle;
     } else {
@@ -102,7 +114,7 @@ void match_lattice(const cv::Mat1f& image, cv::Point first, cv::Size count,
   const int side = 2 * search.radius;
   const int window = side * side;
   const int side_bits = std::countr_zero(static_cast<unsigned>(side));
-  const auto limit = std::bit_cast<std::int32_t>(search.farthest * patch_area);
+  const auto limit = std::bit_cast<std::int32_t>(unmatchable * unmatchable / 4);
   // For each column of references, the distances of the upper two cells.
   Buffer<float> upper_halves(static_cast<std::size_t>(count.width) * window);
   Buffer<float> left(window);

@@ -12,6 +12,9 @@ inline constexpr int lattice_step = 4;
 inline constexpr int largest_group = 32;
 inline constexpr int largest_radius = 16;
 
+/// A patch with a pixel of this value matches nothing.
+inline constexpr float unmatchable = 1e15F;
+
 /// Patches that look alike, by their top left corners: the reference, then the nearest first.
 struct PatchGroup {
   int size = 0;
@@ -23,8 +26,6 @@ struct PatchSearch {
   int radius = 0;
   /// A power of two, as is the size of every group.
   int most_patches = 1;
-  /// The mean squared difference past which a patch is no match.
-  float farthest = 0;
 };
 
 /// Appends a group for each of `count` references, `lattice_step` apart from `first` on. `image`

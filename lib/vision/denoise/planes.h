@@ -3,7 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <array>
-#include <opencv2/core/mat.hpp>
+#include <opencv2/core.hpp>
 #include <vector>
 
 namespace normprod::denoising {
@@ -18,15 +18,28 @@ inline constexpr int patch_area = patch_side * patch_side;
 /// frequency.
 using Spectrum = std::array<float, patch_area>;
 
-/// A plane with `value(y, x)` at each pixel, computed in parallel.
+/// A plane with `value(y, x)` at each pixel, computed in parallel. Each row then goes through
+/// `finish`.
 template <class Value>
-cv::Mat1f plane_of(cv::Size size, Value value) {
+cv::Mat1f plane_of(cv::Size size, Value value,
+                   void (*finish)(cv::InputArray, cv::OutputArray) = nullptr) {
   cv::Mat1f plane(size);
   tbb::parallel_for(0, size.height, [&](int y) {
-    float* row = plane[y];
+    float* __restrict row = plane[y];
     for (int x = 0; x < size.width; ++x) row[x] = value(y, x);
+    if (finish != nullptr) finish(plane.row(y), plane.row(y));
   });
   return plane;
+}
+
+/// The logarithm of `value(y, x)`, and its exponential, by OpenCV's vectorised functions.
+template <class Value>
+cv::Mat1f log_plane(cv::Size size, Value value) {
+  return plane_of(size, value, cv::log);
+}
+template <class Value>
+cv::Mat1f exp_plane(cv::Size size, Value value) {
+  return plane_of(size, value, cv::exp);
 }
 
 /// One plane for each channel, from `make(channel)`.

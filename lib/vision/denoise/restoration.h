@@ -40,6 +40,8 @@ class Restoration {
     SolveOptions default_options;
     /// The number of MRFs in a tile.
     int planes = 1;
+    /// The most that is asked of the solver.
+    GridOptions grid_options;
     std::vector<std::string> warnings;
   };
 
@@ -49,9 +51,6 @@ class Restoration {
   virtual std::unique_ptr<TileModel> build(const Planes& samples,
                                            const Progress& progress) const = 0;
 };
-
-/// Narrow lanes are enough for a result that is rounded to a picture.
-inline constexpr GridOptions grid_options{.widest = Precision::int16};
 
 /// `defaults`, with what the options say. Another penalty gets a weight and a truncation that make
 /// it about as strong.
