@@ -2,12 +2,16 @@ find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 
 # All but `main`, so that tests and fuzzers can link it.
 add_library(normprod_app STATIC
+  batch.cpp
+  batch_items.cpp
+  batch_record.cpp
   command_line.cpp
   commands.cpp
   compare.cpp
   config_file.cpp
   denoise.cpp
   help.cpp
+  list_file.cpp
   machine_memory.cpp
   option.cpp
   progress_bar.cpp

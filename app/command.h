@@ -29,6 +29,8 @@ struct Command {
   std::vector<Example> examples;
   /// `settings.operands` has the right length. There may be no --output.
   std::unique_ptr<Job> (*open)(const Settings& settings) = nullptr;
+  /// Set if it takes batches: the extension, with its dot, of the result for this first input.
+  std::string (*batch_extension)(const Path& input) = nullptr;
 
   Options all_options() const { return options + common_options(); }
 };

@@ -1,3 +1,4 @@
+#include "batch.h"
 #include "command.h"
 
 #include <fmt/core.h>
@@ -70,6 +71,12 @@ DenoiseOptions options_of(const Settings& settings) {
     throw UsageError("--noise impulse takes no --sigma; for impulses on other noise, use mixed");
   }
   return options;
+}
+
+/// The input's own, unless that would compress the result.
+std::string lossless_extension(const Path& input) {
+  const std::string own = extension_of(input);
+  return is_image_name(input) && !own.starts_with(".j") ? own : ".png";
 }
 
 class DenoiseJob : public Job {
@@ -201,14 +208,15 @@ Command denoise_command() {
               {"patches", takes::Choice{patch_words}, "EFFORT",
                "The work spent on the patch-based estimate in the data term: none, quick, "
                "standard (the default) or thorough."}} +
-          smoothness_options(),
+          smoothness_options() + batch_options(),
       .examples = {{"Denoise a photograph", "denoise noisy.png -o denoised.png"},
                    {"Fill in what a mask marks", "denoise clean.png --mask mask.png -o filled.png"},
                    {"The textbook model, measured against the truth",
                     "denoise noisy.png --preset plain --truth clean.png -o plain.png"}},
       .open = [](const Settings& settings) -> std::unique_ptr<Job> {
         return std::make_unique<DenoiseJob>(settings);
-      }};
+      },
+      .batch_extension = lossless_extension};
 }
 
 }  // namespace normprod::app

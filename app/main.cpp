@@ -1,3 +1,4 @@
+#include "batch.h"
 #include "command_line.h"
 #include "compare.h"
 #include "help.h"
@@ -47,6 +48,10 @@ ExitStatus run_comparison(const Command& command, const Settings& settings) {
 }
 
 ExitStatus run(const Invocation& invocation) {
+  if (is_batch(*invocation.command, invocation.settings)) {
+    if (invocation.compare) throw UsageError("compare takes no folder, --list or --shard");
+    return run_batch(*invocation.command, invocation.settings) ? success : failure;
+  }
   if (invocation.compare) return run_comparison(*invocation.command, invocation.settings);
   return run_once(*invocation.command, invocation.settings);
 }

@@ -1,3 +1,4 @@
+#include "batch.h"
 #include "command.h"
 #include "machine_memory.h"
 #include "stereo_inputs.h"
@@ -249,7 +250,8 @@ Command stereo_command() {
           "dense and sub-pixel in .pfm, .tif or .npy, or a coloured picture in .png. Costs are "
           "in bits of census distance; the smoothness is by default linear, with weight 1 and "
           "truncation 3.",
-      .options = range_options + stereo_input_options() + output_options() + model_options(),
+      .options = range_options + stereo_input_options() + output_options() + model_options() +
+                 batch_options(),
       .examples =
           {{"A disparity map, with no tuning", "stereo left.png right.png -o disparity.pfm"},
            {"The best picture, and its error",
@@ -259,7 +261,8 @@ Command stereo_command() {
             "--cloud scene.ply --min-confidence 0.2"}},
       .open = [](const Settings& settings) -> std::unique_ptr<Job> {
         return std::make_unique<StereoJob>(settings);
-      }};
+      },
+      .batch_extension = [](const Path& /*input*/) -> std::string { return ".pfm"; }};
 }
 
 }  // namespace normprod::app

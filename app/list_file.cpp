@@ -1,0 +1,121 @@
+#include "list_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+namespace normprod::app {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+/// Takes the cell that starts `rest`, and its separator. Nothing if a quote is left open.
+std::optional<std::string> take_cell(std::string_view& rest, char separator) {
+  std::string cell;
+  if (rest.starts_with('"') || rest.starts_with('\'')) {
+    const char quote = rest.front();
+    for (bool doubled = true; doubled;) {
+      const std::size_t end = rest.find(quote, 1);
+      if (end == rest.npos) return std::nullopt;
+      cell += rest.substr(1, end - 1);
+      rest.remove_prefix(end + 1);
+      doubled = rest.starts_with(quote);
+      if (doubled) cell += quote;
+    }
+  }
+  const std::size_t end = std::min(rest.find(separator), rest.size());
+  cell += trimmed(rest.substr(0, end));
+  rest = trimmed(rest.substr(std::min(end + 1, rest.size())));
+  return cell;
+}
+
+/// Without the empty cells with which spreadsheets pad a row.
+Cells split(std::string_view line, char separator) {
+  Cells cells;
+  while (!line.empty()) {
+    const std::optional<std::string> cell = take_cell(line, separator);
+    if (!cell) return {};
+    if (!cell->empty()) cells.push_back(*cell);
+  }
+  return cells;
+}
+
+/// Every way to read the line as `columns` files, the likeliest first. A file's name may hold any
+/// separator, a '#' or a backslash, so only the disk can settle which is meant.
+std::vector<Cells> readings(std::string_view line, std::size_t columns) {
+  const std::size_t comment = std::min(line.find(" #"), line.find("\t#"));
+  std::vector<Cells> found;
+  const auto add = [&](Cells cells) {
+    if (cells.size() == columns && std::ranges::count(found, cells) == 0)
+      found.push_back(std::move(cells));
+  };
+  for (const std::string_view text : {trimmed(line.substr(0, comment)), line}) {
+    for (const char separator : {'\t', ',', ';', ' '}) add(split(text, separator));
+    add({std::string(text)});
+  }
+  for (Cells cells : std::vector(found)) {
+    for (std::string& cell : cells) std::ranges::replace(cell, '\\', '/');
+    add(std::move(cells));
+  }
+  return found;
+}
+
+struct Line {
+  int number;
+  std::string_view text;
+  std::vector<Cells> readings;
+
+  /// The reading of which `folder` has most files, and how many.
+  std::pair<const Cells*, std::size_t> best_in(const Path& folder) const {
+    std::pair<const Cells*, std::size_t> best{&readings.front(), 0};
+    for (const Cells& cells : readings) {
+      const std::size_t present = std::ranges::count_if(cells, [&](const std::string& cell) {
+        std::error_code ignored;
+        return std::filesystem::exists(folder / cell, ignored);
+      });
+      if (present > best.second) best = {&cells, present};
+    }
+    return best;
+  }
+};
+
+std::vector<Line> lines_of(const TextFile& list, std::size_t columns) {
+  std::vector<Line> lines;
+  for (const auto& [number, text] : list.lines("")) {
+    if (text.starts_with('#') || text.find_first_not_of(",; \t") == text.npos) continue;
+    lines.push_back({number, text, readings(text, columns)});
+    if (!lines.back().readings.empty()) continue;
+    list.fail(text, fmt::format("a line must name {} files, but this is {}; put names with spaces "
+                                "or commas in double quotes",
+                                columns, in_quotes(text)));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::vector<ListedItem> parse_list(const TextFile& list, std::size_t columns) {
+  std::vector<Line> lines = lines_of(list, columns);
+  const auto has_files = [&](const Path& folder) {
+    return std::ranges::any_of(lines,
+                               [&](const Line& line) { return line.best_in(folder).second > 0; });
+  };
+  const Path own_folder = list.path().parent_path();
+  const Path folder = !has_files(own_folder) && has_files({}) ? Path() : own_folder;
+
+  std::vector<ListedItem> items;
+  for (const Line& line : lines) {
+    const auto [cells, present] = line.best_in(folder);
+    const bool header = &line == &lines.front() && present == 0 &&
+                        line.readings.front().front().find_first_of("./") == std::string::npos;
+    if (header) continue;
+    ListedItem& item = items.emplace_back(ListedItem{line.number});
+    for (const std::string& cell : *cells) item.files.push_back(folder / cell);
+  }
+  if (items.empty()) throw FileError(list.path(), "this list names no files");
+  return items;
+}
+
+}  // namespace normprod::app
