@@ -9,3 +9,5 @@ normprod_add_sample_maker(make_stereo SOURCES make_stereo.cpp
   LIBRARIES normprod_scene normprod::io fmt::fmt)
 
 normprod_add_sample_maker(make_uai SOURCES make_uai.cpp LIBRARIES normprod::io)
+normprod_add_sample_maker(make_noisy SOURCES make_noisy.cpp
+  LIBRARIES normprod_scene normprod::io opencv_imgproc)

@@ -16,7 +16,10 @@ int main(int count, char** words) try {
   cv::resize(samples::render_scene(size * 2, 1).left, clean, size, 0, 0, cv::INTER_AREA);
   cv::Mat1b mask(size, 255);
   cv::RNG random(3);
-  const auto anywhere = [&] { const int x = random.uniform(0, size.width); return cv::Point(x, random.uniform(0, size.height)); };
+  const auto anywhere = [&] {
+    const int x = random.uniform(0, size.width);
+    return cv::Point(x, random.uniform(0, size.height));
+  };
   for (int scratch = 0; scratch < 12; ++scratch) {
     const cv::Point start = anywhere();
     cv::line(mask, start, anywhere(), 0, 1 + scratch % 3);
