@@ -38,7 +38,7 @@ std::string value_in(std::string_view text) {
 }
 
 std::string truth_value(const std::string& value) {
-  const std::string word = lower_case(value);
+  std::string word = lower_case(value);
   if (word == "yes" || word == "on" || word == "1") return "true";
   if (word == "no" || word == "off" || word == "0") return "false";
   return word;

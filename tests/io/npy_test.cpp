@@ -96,7 +96,8 @@ TEST_CASE("Fortran order comes back in C order") {
   std::iota(stored.begin(), stored.end(), 0);
   const auto values = values_of(through_file({"<i4", "(2, 3, 4, 5)", true}, stored));
   for (int at = 0; at < std::ssize(values); ++at) {
-    CHECK(values[at] == at / 60 + 2 * (at / 20 % 3) + 6 * (at / 5 % 4) + 24 * (at % 5));
+    const int place = at / 60 + 2 * (at / 20 % 3) + 6 * (at / 5 % 4) + 24 * (at % 5);
+    CHECK(values[at] == place);
   }
 }
 

@@ -33,7 +33,7 @@ bool convert_exactly(const From* from, To* __restrict to, std::size_t count) {
   for (std::size_t k = 0; k < count; ++k) {
     const From value = from[k];
     if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
-      to[k] = static_cast<To>(value);
+      to[k] = static_cast<To>(static_cast<std::make_unsigned_t<From>>(value));
       changed |= std::cmp_not_equal(to[k], value);
     } else if constexpr (std::is_integral_v<To>) {
       const From positive = value > 0 ? value : 0;  // NaN too becomes 0.

@@ -86,7 +86,7 @@ std::string panel_html(const Panel& panel, int stride) {
 }
 
 std::string note_on(const Report& run) {
-  const std::string gap = "gap " + format_gap(run.summary.relative_gap());
+  std::string gap = "gap " + format_gap(run.summary.relative_gap());
   if (run.errors.empty()) return gap;
   return fmt::format("{} · {} {}", gap, run.errors.front().label, format_error(run.errors.front()));
 }
