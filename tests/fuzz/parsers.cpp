@@ -4,6 +4,7 @@
 
 #include <normprod/io/calibration.h>
 #include <normprod/io/image.h>
+#include <normprod/io/uai.h>
 
 #include <opencv2/core.hpp>
 #include <sstream>
@@ -58,6 +59,13 @@ std::string ros_camera(const std::string& shift) {
          "rectification_matrix: {data: [1,0,0,0,1,0,0,0,1]}\n"
          "projection_matrix: {rows: 3, cols: 4, data: [50,0,32," +
          shift + ",0,50,24,0,0,0,1,0]}\n";
+}
+
+const std::string uai_model = "MARKOV\n3\n2 3 1\n2\n1 0\n2 0 1\n\n2 .5 1e-3\n6\n1 0 2\n3 4 5\n";
+
+const FactorGraph& small_graph() {
+  static const FactorGraph graph = read_uai_model(TextFile("model", uai_model));
+  return graph;
 }
 
 }  // namespace
