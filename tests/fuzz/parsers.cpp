@@ -96,6 +96,11 @@ std::vector<Parser> all_parsers() {
                   {"quiet\nmax_memory = 1.5 GiB\n[solve] ; Ours\nweight: 2 # Strong\n"
                    "output = 'a b.npy'\nreport = a.json\nentropy = trw\nthreads = 2\n"},
                   parse_config),
+      text_parser("uai-model", {uai_model, "BAYES 1 2 1 1 0 2 0.4 0.6"}, read_uai_model),
+      text_parser("uai-evidence", {"2 0 1 1 2", "1\n1 1 0\n"},
+                  [](const TextFile& file) { read_uai_evidence(file, small_graph()); }),
+      text_parser("uai-answer", {"MAP\n3 1 2 0", "MAR\n3 2 .5 .5 3 1 0 0 1 1", "PR\n-1.5"},
+                  [](const TextFile& file) { read_uai_answer(file, small_graph()); }),
       calibration_parser(
           "calibration-text", "calib.txt",
           {"cam0=[50 0 32; 0 50 24; 0 0 1]\ndoffs=2\nbaseline=120\nwidth=64\nheight=48\n",
