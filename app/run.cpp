@@ -95,6 +95,7 @@ SolveOptions solve_options(SolveOptions options, const Settings& settings) {
   }
   options.relative_gap = settings.number("gap").value_or(options.relative_gap);
   options.residual = settings.number("residual").value_or(options.residual);
+  options.full_trace = settings.wants_pictures;
   if (settings.has("time-limit")) options.time_limit = settings.number("time-limit");
   if (settings.has("max-iterations")) options.max_iterations = settings.integer("max-iterations");
 

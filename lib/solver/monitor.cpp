@@ -1,6 +1,7 @@
 #include "monitor.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace normprod {
@@ -25,6 +26,18 @@ bool Monitor::offer_energy(double energy) {
 
 void Monitor::offer_bound(double lower_bound) {
   summary_.lower_bound = std::max(summary_.lower_bound, lower_bound);
+}
+
+bool Monitor::wants_glimpse() const {
+  // Iterations 1, 2, 3, 4, 6, 8, 12, 16, 24, …, but not the last, which is read in any case.
+  const unsigned coming = summary_.iterations + 1;
+  return options_.full_trace && coming >> std::countr_zero(coming) <= 3 &&
+         summary_.iterations + 1 != options_.max_iterations;
+}
+
+void Monitor::glimpse(double energy, double lower_bound) {
+  glimpsed_.energy = std::min(glimpsed_.energy, energy);
+  glimpsed_.lower_bound = std::max(glimpsed_.lower_bound, lower_bound);
 }
 
 bool Monitor::gap_reached() const {
@@ -72,8 +85,8 @@ double Monitor::share_of_limit() const {
 
 void Monitor::report(double now) {
   latest_.seconds = now;
-  latest_.energy = summary_.energy;
-  latest_.lower_bound = summary_.lower_bound;
+  latest_.energy = std::min(summary_.energy, glimpsed_.energy);
+  latest_.lower_bound = std::max(summary_.lower_bound, glimpsed_.lower_bound);
   interrupted_ = interrupted_ || (options_.keep_going && !options_.keep_going(latest_));
 }
 
@@ -93,7 +106,8 @@ Summary Monitor::finish(StopReason reason) {
   latest_.seconds = summary_.seconds = seconds();
   latest_.energy = summary_.energy;
   // The energy is a rounded sum, and may fall a last digit below an exact bound.
-  latest_.lower_bound = summary_.lower_bound = std::min(summary_.lower_bound, summary_.energy);
+  summary_.lower_bound = std::min(summary_.lower_bound, summary_.energy);
+  latest_.lower_bound = std::max(summary_.lower_bound, glimpsed_.lower_bound);
   if (!summary_.trace.empty() && summary_.trace.back().iteration == latest_.iteration) {
     summary_.trace.pop_back();
   }

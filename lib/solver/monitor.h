@@ -25,6 +25,11 @@ class Monitor {
   bool offer_energy(double energy);
   void offer_bound(double lower_bound);
 
+  /// True if a full trace wants figures from the coming iteration. It does so ever more rarely.
+  bool wants_glimpse() const;
+  /// Figures for the trace alone: they change neither the result nor when it comes.
+  void glimpse(double energy, double lower_bound);
+
   /// Counts an iteration that ran at temperature `epsilon`, and says whether to stop after it.
   std::optional<StopReason> end_iteration(double epsilon, std::optional<double> residual = {});
 
@@ -40,6 +45,7 @@ class Monitor {
   bool gap_reached() const;
   bool out_of_time() const;
   double seconds() const;
+  const SolveOptions& options() const { return options_; }
   /// The best figures so far.
   const Summary& summary() const { return summary_; }
 
@@ -55,6 +61,7 @@ class Monitor {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Summary summary_;
   TracePoint latest_;
+  Summary glimpsed_;
   int trace_step_ = 1;
   bool interrupted_ = false;
 };

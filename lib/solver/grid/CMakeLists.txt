@@ -1,10 +1,12 @@
 target_sources(normprod_solver PRIVATE
   belief_search.cpp
   engine.cpp
+  gaussian_fit.cpp
   grid_solver.cpp
   labeling_search.cpp
   scaling.cpp
   widening_engine.cpp
+  window_search.cpp
   workspace.cpp)
 
 # The kernels keep vectors in arrays and structs, which rules out the targets whose vectors have no

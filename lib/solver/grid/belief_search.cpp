@@ -1,9 +1,11 @@
+#include "grid/belief_search.h"
+
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "grid/searches.h"
+#include "grid/momentum.h"
 #include "grid/widening_engine.h"
 #include "monitor.h"
 
@@ -78,9 +80,11 @@ class BeliefSearch {
     const int done = monitor_.summary().iterations;
     // Averaging costs an array, and only pays once the first steps have settled.
     const double averaging = done >= 8 && engine_.setup().entropy == Entropy::trw ? 0.15 : 0;
-    const auto free_bound = engine_->iterate(
-        with_momentum(done, {.epsilon = options_.epsilon, .averaging = averaging}));
+    const bool glimpse = monitor_.wants_glimpse();
+    const auto free_bound = engine_->iterate(with_momentum(
+        done, {.epsilon = options_.epsilon, .averaging = averaging, .read_labels = glimpse}));
     if (free_bound) monitor_.offer_bound(*free_bound);
+    if (glimpse) engine_.show(monitor_, free_bound);
     just_read_ = false;
     if (done + 1 < next_reading_) return monitor_.end_iteration(options_.epsilon);
 

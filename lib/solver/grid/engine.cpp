@@ -8,20 +8,28 @@
 #include <hwy/highway.h>
 
 #include "grid/lane_engine-inl.h"
+#include "grid/window_bound-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
 
-std::unique_ptr<Engine> new_engine(const EngineSetup& setup, const Progress& progress) {
+std::unique_ptr<Engine> new_engine(const EngineSetup& setup, const Split& start) {
   switch (setup.scaling.precision) {
     case Precision::int16:
-      return std::make_unique<LaneEngine<Vector<std::int16_t>>>(setup, progress);
+      return std::make_unique<LaneEngine<Vector<std::int16_t>>>(setup, start);
     case Precision::float32:
-      return std::make_unique<LaneEngine<Vector<float>>>(setup, progress);
+      return std::make_unique<LaneEngine<Vector<float>>>(setup, start);
     case Precision::float64:
       break;
   }
-  return std::make_unique<LaneEngine<Vector<double>>>(setup, progress);
+  return std::make_unique<LaneEngine<Vector<double>>>(setup, start);
+}
+
+double bound_from_windows(const EngineSetup& setup, const Split& split,
+                          std::span<const double> tilts) {
+  return setup.scaling.precision == Precision::float64
+             ? window_bound<Vector<double>>(setup, split, tilts)
+             : window_bound<Vector<float>>(setup, split, tilts);
 }
 
 int lanes_of(Precision precision) {
@@ -39,11 +47,16 @@ HWY_AFTER_NAMESPACE();
 namespace normprod::grid {
 
 HWY_EXPORT(new_engine);
+HWY_EXPORT(bound_from_windows);
 HWY_EXPORT(lanes_of);
 HWY_EXPORT(target_name);
 
-std::unique_ptr<Engine> make_engine(const EngineSetup& setup, const Progress& progress) {
-  return HWY_DYNAMIC_DISPATCH(new_engine)(setup, progress);
+std::unique_ptr<Engine> make_engine(const EngineSetup& setup, const Split& start) {
+  return HWY_DYNAMIC_DISPATCH(new_engine)(setup, start);
+}
+
+double window_bound(const EngineSetup& setup, const Split& split, std::span<const double> tilts) {
+  return HWY_DYNAMIC_DISPATCH(bound_from_windows)(setup, split, tilts);
 }
 
 int tile_side(Precision precision) { return HWY_DYNAMIC_DISPATCH(lanes_of)(precision); }

@@ -2,7 +2,6 @@
 
 #include <normprod/solver/grid_solver.h>
 
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -19,6 +18,8 @@ namespace normprod::grid {
 /// zero and the two marginals together, which beliefs need and the bound does not.
 struct Step {
   double epsilon = 0;
+  /// Softmins need only be near: the temperature is a means, and not the goal.
+  bool rough = false;
   double gain = 0;
   double momentum = 0;
   double averaging = 0;
@@ -31,9 +32,17 @@ struct BeliefFigures {
   double residual = 0;
 };
 
-/// Writes, as [label][pixel] and in units of energy, how far the columns' potentials of `count`
-/// pixels from (x, y) on lie from where they started. `count` divides the tiles' side.
-using Progress = std::function<void(int x, int y, int count, double* out)>;
+/// How far the columns' potentials have moved from where they started: all that another engine
+/// needs in order to carry on.
+struct Split {
+  /// [pixel][label], for a window of each pixel's labels.
+  Buffer<float> moves;
+  /// Of `moves`, in one unit of energy.
+  double units = 1;
+  int labels = 0;
+  /// Each pixel's first label in `moves`, its offset included. Empty means all 0.
+  Buffer<std::int32_t> first_labels;
+};
 
 /// The state of norm-product on one model, in one kind of lanes.
 class Engine {
@@ -58,8 +67,7 @@ class Engine {
   /// Moves the per-pixel results last taken into `solution`.
   virtual void hand_over(GridSolution& solution) = 0;
 
-  /// What an engine with wider lanes needs in order to carry on. This one is spent afterwards.
-  virtual Progress retire() = 0;
+  virtual Split split() = 0;
 };
 
 /// The references must outlive the engine.
@@ -71,8 +79,13 @@ struct EngineSetup {
   Scaling scaling;
 };
 
-/// An engine on the best instruction set at hand. `progress` may be empty.
-std::unique_ptr<Engine> make_engine(const EngineSetup& setup, const Progress& progress = {});
+/// An engine on the best instruction set at hand. `start` is empty, or has the model's windows.
+std::unique_ptr<Engine> make_engine(const EngineSetup& setup, const Split& start = {});
+
+/// The bound that a `trw` split of some windows proves for the whole model, which must have
+/// quadratic smoothness and no offsets. Past its window, a pixel's split rises by its tilt, in
+/// units of energy, from label to label. Takes floating-point lanes.
+double window_bound(const EngineSetup& setup, const Split& split, std::span<const double> tilts);
 
 /// The number of chains that one vector holds.
 int tile_side(Precision precision);

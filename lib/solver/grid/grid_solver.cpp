@@ -6,8 +6,9 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "grid/engine.h"
-#include "grid/searches.h"
+#include "grid/belief_search.h"
+#include "grid/labeling_search.h"
+#include "grid/window_search.h"
 
 namespace normprod {
 namespace {
@@ -38,9 +39,18 @@ GridSolution solve(const GridMrf& model, const SolveOptions& options,
                    const GridOptions& grid_options) {
   validate(options, grid_options);
   validate(model);
-  const auto search = options.epsilon > 0 ? grid::search_beliefs : grid::search_labeling;
-  return search(model, options, grid_options,
-                effective_entropy(model.width, model.height, options));
+  const Entropy entropy = effective_entropy(model.width, model.height, options);
+  if (options.epsilon > 0) return grid::search_beliefs(model, options, grid_options, entropy);
+
+  Monitor monitor(options, Goal::labeling);
+  GridSolution best;
+  std::optional<StopReason> stop;
+  if (grid::suits_windows(model, grid_options, entropy)) {
+    stop = grid::search_windows(model, grid_options, monitor, best);
+  }
+  if (!stop) stop = grid::LabelingSearch(model, grid_options, entropy, monitor, best).run();
+  best.summary = monitor.finish(*stop);
+  return best;
 }
 
 std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOptions& options,
@@ -53,13 +63,13 @@ std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOpt
   const double depth = labels + 3;  // Covers the padding of tiles and of messages.
 
   // Costs, potentials and what a pass carries; then messages or averages; then, while the lanes
-  // widen, the narrower potentials.
+  // widen, the split that goes from the old to the new.
   const bool splits = effective_entropy(width, height, options) == Entropy::trw;
   const double volumes = 3 +
                          (!splits               ? 2
                           : options.epsilon > 0 ? 1
                                                 : 0) +
-                         (precision > grid_options.narrowest ? 0.5 : 0);
+                         (precision > grid_options.narrowest ? sizeof(float) / lane_bytes : 0);
   constexpr double planes = 16;
   const double outputs = sizeof(float) * (6 + (grid_options.beliefs ? labels : 0));
   const double threads = std::min<double>(tbb::this_task_arena::max_concurrency(),

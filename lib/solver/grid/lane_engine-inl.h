@@ -18,7 +18,7 @@ namespace normprod::grid::HWY_NAMESPACE {
 template <class V>
 class LaneEngine final : public Engine {
  public:
-  LaneEngine(const EngineSetup& setup, const Progress& progress)
+  LaneEngine(const EngineSetup& setup, const Split& start)
       : setup_(setup),
         model_(setup, workers_),
         tiling_(model_.tiling),
@@ -27,7 +27,7 @@ class LaneEngine final : public Engine {
     state_.carried = {tiling_, labels_};
     readings_.labels = {tiling_, rows};
     if (setup.options.margin) readings_.margins = {tiling_, rows};
-    start_potentials(progress);
+    start_potentials(start);
     if (splits()) return;
     for (const Direction direction : {columns, rows}) {
       messages_[direction] =
@@ -54,7 +54,7 @@ class LaneEngine final : public Engine {
         LabelReader<V> reader(strip, labels_, readings_);
         typename Pass<V>::Minima found;
         run_pass(
-            strip, temperature, workspace,
+            strip, temperature, step.rough, workspace,
             step.read_labels && direction == rows ? &reader : nullptr, [&](Pass<V>& pass) HWY_ATTR {
               found = state_.averages.empty() ? pass.template hand_over<false>(state_, step, exact)
                                               : pass.template hand_over<true>(state_, step, exact);
@@ -63,7 +63,7 @@ class LaneEngine final : public Engine {
       });
       step.momentum = given.momentum;
     }
-    if (splits() && exact) return model_.lower_bound(minima);
+    if (splits() && exact) return proven_bound(setup_, model_.base, minima);
     return std::nullopt;
   }
 
@@ -77,7 +77,7 @@ class LaneEngine final : public Engine {
         return chain_minima(model_, state_, share, strip, workspace);
       });
     }
-    return model_.lower_bound(minima);
+    return proven_bound(setup_, model_.base, minima);
   }
 
   BeliefFigures read_beliefs(double epsilon) override {
@@ -94,14 +94,15 @@ class LaneEngine final : public Engine {
       expected +=
           sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
             BeliefReader<V> reader(model_, state_, strip, temperature, readings_, workspace);
-            run_pass(strip, temperature, workspace, &reader,
+            run_pass(strip, temperature, false, workspace, &reader,
                      [&](Pass<V>& pass) HWY_ATTR { pass.look(state_); });
             if (direction == rows) residuals[strip.index] = reader.residual;
             return reader.expected_energy();
           });
     }
     carries_marginals_ = true;
-    return {model_.energy(expected), *std::ranges::max_element(residuals)};
+    return {static_cast<double>(model_.base.sum + expected / units()),
+            *std::ranges::max_element(residuals)};
   }
 
   void polish() override {
@@ -140,25 +141,25 @@ class LaneEngine final : public Engine {
     solution.deviation = std::move(readings_.deviation);
     if (readings_.margins.empty()) return;
     // Under `trw` a chain's marginal is half of the pixel's.
-    const auto unit = static_cast<float>((splits() ? 2 : 1) / model_.units);
+    const auto unit = static_cast<float>((splits() ? 2 : 1) / units());
     solution.margin = in_image_order<float>(
         readings_.margins, [=](Lane<V> margin, std::size_t) { return margin * unit; });
   }
 
-  Progress retire() override {
-    for_each_position([&](const Strip& strip, int y, Workspace&) HWY_ATTR {
+  Split split() override {
+    Split split{Buffer<float>(setup_.model.pixels() * labels_), units(), labels_,
+                setup_.model.offsets};
+    for_each_position([&](const Strip& strip, int y, V* moves) HWY_ATTR {
+      if (y >= tiling_.height) return;
       const V* costs = model_.costs.at(strip, y);
-      V* potentials = state_.potentials.at(strip, y);
-      for (int l = 0; l < labels_; ++l) potentials[l] = subtract(potentials[l], starting(costs[l]));
+      const V* potentials = state_.potentials.at(strip, y);
+      for (int l = 0; l < labels_; ++l) moves[l] = subtract(potentials[l], starting(costs[l]));
+      float* out = &split.moves[tiling_.pixel(strip, y) * labels_];
+      for (int lane = 0; lane < strip.chains; ++lane) {
+        for (int l = 0; l < labels_; ++l) *out++ = static_cast<float>(numbers(moves + l)[lane]);
+      }
     });
-    return
-        [moved = std::make_shared<const Volume<V>>(std::move(state_.potentials)), tiling = tiling_,
-         labels = labels_, units = model_.units](int x, int y, int count, double* out) HWY_ATTR {
-          const V* pixels = moved->at(tiling.strip(columns, x / side), y);
-          for (int l = 0; l < labels; ++l) {
-            for (int k = 0; k < count; ++k) *out++ = numbers(pixels + l)[x % side + k] / units;
-          }
-        };
+    return split;
   }
 
  private:
@@ -167,43 +168,50 @@ class LaneEngine final : public Engine {
   /// True under `trw`, where rows and columns split θ, and no message outlives its pass.
   bool splits() const { return setup_.entropy == Entropy::trw; }
 
+  double units() const { return setup_.scaling.units; }
+
   double chain_temperature(double epsilon) const {
-    return epsilon * model_.units * (splits() ? 0.5 : 1);
+    return epsilon * units() * (splits() ? 0.5 : 1);
   }
 
   V starting(V cost) const { return splits() ? part(fraction<V>(0.5), cost) : cost; }
 
-  void start_potentials(const Progress& progress) {
-    for_each_position([&](const Strip& strip, int y, Workspace& workspace) HWY_ATTR {
+  void start_potentials(const Split& start) {
+    const double scale = units() / start.units;
+    for_each_position([&](const Strip& strip, int y, V* moves) HWY_ATTR {
       const V* costs = model_.costs.at(strip, y);
       V* potentials = state_.potentials.at(strip, y);
       for (int l = 0; l < labels_; ++l) potentials[l] = starting(costs[l]);
       fill(state_.carried.at(strip, y), labels_, all<V>(0));
-      if (!progress || y >= tiling_.height) return;
-      workspace.begin_task();
-      auto* moves = workspace.take<double>(labels_ * side);
-      progress(strip.first_chain, y, side, moves);
+      if (start.moves.empty() || y >= tiling_.height) return;
+
       constexpr double limit = ceiling(precision_of<V>);
-      for (int k = 0; k < labels_ * side; ++k) {
-        Lane<V>& potential = numbers(potentials)[k];
-        potential =
-            static_cast<Lane<V>>(std::clamp(potential + moves[k] * model_.units, -limit, limit));
+      const float* given = &start.moves[tiling_.pixel(strip, y) * labels_];
+      fill(moves, labels_, all<V>(0));
+      for (int lane = 0; lane < strip.chains; ++lane) {
+        for (int l = 0; l < labels_; ++l) {
+          numbers(moves + l)[lane] =
+              static_cast<Lane<V>>(std::min(std::max(*given++ * scale, -limit), limit));
+        }
       }
+      for (int l = 0; l < labels_; ++l)
+        potentials[l] = within_ceiling(add(potentials[l], moves[l]));
     });
   }
 
   /// Under `trw` calls `split_pass`; under the other entropies there is only one kind of pass.
   template <class SplitPass>
-  void run_pass(const Strip& strip, double temperature, Workspace& workspace, Observer<V>* observer,
-                const SplitPass& split_pass) {
-    with_messenger<V>(model_.shape, temperature, workspace, [&](Messenger<V>& messenger) HWY_ATTR {
-      Pass<V> pass(model_, strip, messenger, workspace, observer);
-      if (splits()) {
-        split_pass(pass);
-      } else {
-        pass.propagate(state_, setup_.entropy, messages(strip));
-      }
-    });
+  void run_pass(const Strip& strip, double temperature, bool rough, Workspace& workspace,
+                Observer<V>* observer, const SplitPass& split_pass) {
+    with_messenger<V>(model_.shape, temperature, rough, workspace,
+                      [&](Messenger<V>& messenger) HWY_ATTR {
+                        Pass<V> pass(model_, strip, messenger, workspace, observer);
+                        if (splits()) {
+                          split_pass(pass);
+                        } else {
+                          pass.propagate(state_, setup_.entropy, messages(strip));
+                        }
+                      });
   }
 
   std::size_t messages_per_strip(Direction direction) const {
@@ -230,14 +238,13 @@ class LaneEngine final : public Engine {
     });
   }
 
-  /// Visits every position of every strip of columns, padding included, in memory order.
+  /// Calls `task(strip of columns, y, room for one position)` all over the tiles.
   template <class Task>
   void for_each_position(const Task& task) {
     for_each_strip(rows, [&](const Strip& band, Workspace& workspace) HWY_ATTR {
-      for (int index = 0; index < tiling_.strips(columns); ++index) {
-        const Strip strip = tiling_.strip(columns, index);
-        for (int y = band.first_chain; y < band.first_chain + side; ++y) task(strip, y, workspace);
-      }
+      V* room = workspace.take<V>(labels_);
+      tiling_.for_each_position(band.index,
+                                [&](const Strip& strip, int y) HWY_ATTR { task(strip, y, room); });
     });
   }
 

@@ -218,6 +218,16 @@ class HardMessenger final : public Messenger<V> {
     });
   }
 
+  /// A lower bound on `send`'s message for quadratic smoothness and no shifts, in less time: past
+  /// `radius`, the parabola goes on in a straight line.
+  void send_relaxed(const Edge<V>& edge, V least, int radius, V* out) {
+    const Span span{0, this->labels_};
+    const int exact = this->tabulate_factors(MinPlus<V>(), edge, std::min(radius, this->radius_));
+    convolve(MinPlus<V>(), this->source_, this->factors_, exact, span,
+             [=](int j, V value) HWY_ATTR { out[j] = hn::Min(subtract(value, least), edge.cap); });
+    linear_envelope(out, hn::Mul(edge.weight, all<V>(2 * exact + 1)), span, out);
+  }
+
  private:
   /// From here on, one lane's envelope at a time beats a convolution of all lanes.
   static constexpr int wide_radius = 32 * lane_count<V>;
@@ -229,10 +239,10 @@ class HardMessenger final : public Messenger<V> {
 template <class V, class Semiring>
 class SoftMessenger final : public Messenger<V> {
  public:
-  SoftMessenger(const MessageShape& shape, Workspace& workspace, double temperature)
+  SoftMessenger(const MessageShape& shape, Workspace& workspace, const Semiring& ring)
       : Messenger<V>(shape, 3 + (shape.penalty == Penalty::quadratic ? shape.radius : 0),
                      workspace),
-        ring_(temperature),
+        ring_(ring),
         values_(this->take_padded(workspace, ring_.none())),
         up_to_(this->take_padded(workspace, ring_.none())),
         from_(this->take_padded(workspace, ring_.none())),
@@ -294,22 +304,24 @@ class SoftMessenger final : public Messenger<V> {
 /// Below this temperature, in the lanes' units, a softmin is the minimum.
 constexpr double coldest = 0.25;
 
-/// Calls `use` with the fastest messenger that is right at this temperature.
+/// Calls `use` with the fastest messenger that is right at this temperature, or `rough`ly right.
 template <class V, class Use>
-void with_messenger(const MessageShape& shape, double temperature, Workspace& workspace,
+void with_messenger(const MessageShape& shape, double temperature, bool rough, Workspace& workspace,
                     const Use& use) {
+  const auto use_soft = [&]<class Semiring>(const Semiring& ring) HWY_ATTR {
+    SoftMessenger<V, Semiring> messenger(shape, workspace, ring);
+    use(messenger);
+  };
   if (temperature < coldest) {
     HardMessenger<V> messenger(shape, workspace);
     return use(messenger);
   }
   if constexpr (!saturates<V>) {
-    if (shape.max_cap <= SumProduct<V>::steepest * temperature) {
-      SoftMessenger<V, SumProduct<V>> messenger(shape, workspace, temperature);
-      return use(messenger);
-    }
+    if (shape.max_cap <= SumProduct<V>::steepest * temperature)
+      return use_soft(SumProduct<V>(temperature));
+    if (!rough) return use_soft(LogSumExp<V>(temperature));
   }
-  SoftMessenger<V, LogSumExp<V>> messenger(shape, workspace, temperature);
-  use(messenger);
+  use_soft(RoughLogSumExp<V>(temperature));
 }
 
 }  // namespace normprod::grid::HWY_NAMESPACE

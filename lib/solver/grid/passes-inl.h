@@ -73,7 +73,7 @@ class Pass {
   /// prefetched. At T = 0, returns the sum of the chains' minima.
   template <bool with_unary = false, class Unary>
   Exact backward(const Volume<V>& upcoming, const Unary& unary) {
-    ahead_ = workspace_.take<V>(strip_.length * room_);
+    ahead_ = workspace_.take_largest<V>(strip_.length * room_);
     fill(ahead(strip_.length - 1), labels_, all<V>(0));
     LaneTotals<V> minima;
     for (int i = strip_.length - 1; i >= 0; --i) {

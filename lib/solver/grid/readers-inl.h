@@ -132,7 +132,7 @@ class BeliefReader final : public Observer<V> {
         labels_(model.shape.labels),
         readings_(readings),
         label_reader_(strip, labels_, readings),
-        expectation_(model.shape, workspace, temperature),
+        expectation_(model.shape, workspace, Expectation<V>(temperature)),
         own_(labels_, temperature, workspace),
         other_(labels_, temperature, workspace),
         edge_costs_(workspace.take<V>(model.shape.room())),

@@ -33,49 +33,60 @@ struct MinPlus {
   static V cost(V value) { return value; }
 };
 
-/// Any T > 0, in the log domain, where nothing underflows.
+/// Any T > 0, in the log domain, where nothing underflows. Floating point only.
 template <class V>
 class LogSumExp : public MinPlus<V> {
  public:
   explicit LogSumExp(double temperature)
-      : temperature_(all<V>(temperature)), exponent_(all<V>(-1 / temperature)) {}
+      : temperature_(all<V>(temperature)), inverse_(all<V>(1 / temperature)) {}
 
   HWY_INLINE V plus(V a, V b) const {
-    return hn::NegMulAdd(temperature_, hn::Log1p(hn::DFromV<V>(), odds(a, b)), hn::Min(a, b));
+    const V gap = gap_between(a, b);
+    if (negligible(gap)) return hn::Min(a, b);
+    return hn::NegMulAdd(temperature_, hn::Log1p(hn::DFromV<V>(), odds(gap)), hn::Min(a, b));
   }
 
   /// The share of `plus` that comes from the greater cost.
   HWY_INLINE V share_of_greater(V a, V b) const {
-    const V ratio = odds(a, b);
+    const V gap = gap_between(a, b);
+    if (negligible(gap)) return all<V>(0);
+    const V ratio = odds(gap);
     return hn::Div(ratio, hn::Add(ratio, all<V>(1)));
   }
 
  private:
-  HWY_INLINE V odds(V a, V b) const {
-    const V exponent = hn::Mul(hn::Abs(hn::Sub(a, b)), exponent_);
-    return hn::Exp(hn::DFromV<V>(), hn::Max(exponent, all<V>(-60)));
+  /// A term this many temperatures above another is lost in rounding.
+  static constexpr double reach = sizeof(Lane<V>) == 4 ? 18 : 38;
+
+  HWY_INLINE V gap_between(V a, V b) const { return hn::Mul(hn::Abs(hn::Sub(a, b)), inverse_); }
+  static HWY_INLINE bool negligible(V gap) {
+    return hn::AllTrue(hn::DFromV<V>(), hn::Gt(gap, all<V>(reach)));
+  }
+  static HWY_INLINE V odds(V gap) {
+    const V exponent = hn::Neg(hn::Min(gap, all<V>(reach)));
+    return hn::IfThenZeroElse(hn::Gt(gap, all<V>(reach)), hn::Exp(hn::DFromV<V>(), exponent));
   }
 
   V temperature_;
-  V exponent_;
+  V inverse_;
 };
 
-/// In 16 bits, T ln(1 + exp(−gap / T)) becomes T ln 2 × (1 − gap / reach)⁴, with the same value and
-/// slope at 0. It is never off by more than T / 50.
+/// For 16 bits, and for annealing: T ln(1 + exp(−gap / T)) becomes T ln 2 × (1 − gap / reach)⁴,
+/// with the same value and slope at 0. It is never off by more than T / 50.
 template <class V>
-requires saturates<V>
-class LogSumExp<V> : public MinPlus<V> {
+class RoughLogSumExp : public MinPlus<V> {
  public:
-  explicit LogSumExp(double temperature) {
-    constexpr double warmest = 2000;  // The scaling keeps any ε that is asked for far below this.
+  explicit RoughLogSumExp(double temperature) {
+    constexpr double warmest = ceiling(precision_of<V>) / 16;  // Far above any ε that is asked for.
     const double height = std::min(temperature, warmest) * std::numbers::ln2;
-    const double reach = std::ceil(8 * height);
-    const double stretch = std::floor(32767 / reach);
-    const double greatest = reach * stretch / 32768;
+    const double reach = saturates<V> ? std::ceil(8 * height) : 8 * height;
+    // In 16 bits the stretch is a whole number, and the heights make up for what it falls short.
+    const double stretch = saturates<V> ? std::floor(32767 / reach) : 1 / reach;
+    const double nearest = saturates<V> ? reach * stretch / 32768 : 1;
     reach_ = all<V>(reach);
     stretch_ = all<V>(stretch);
-    height_ = all<V>(std::round(height / std::pow(greatest, 4)));
-    half_ = fraction<V>(0.5 / std::pow(greatest, 3));
+    height_ = all<V>(height / std::pow(nearest, 4) + (saturates<V> ? 0.5 : 0));
+    half_ = fraction<V>(0.5 / std::pow(nearest, 3));
   }
 
   HWY_INLINE V plus(V a, V b) const {
@@ -90,11 +101,16 @@ class LogSumExp<V> : public MinPlus<V> {
   }
 
  private:
+  /// 1 − gap / reach, or 0.
   HWY_INLINE V nearness(V a, V b) const {
-    const hn::RebindToUnsigned<hn::DFromV<V>> bits;
-    const auto gap = hn::BitCast(bits, hn::Sub(hn::Max(a, b), hn::Min(a, b)));
-    const auto rest = hn::SaturatedSub(hn::BitCast(bits, reach_), gap);
-    return hn::Mul(hn::BitCast(hn::DFromV<V>(), rest), stretch_);
+    const V gap = hn::Sub(hn::Max(a, b), hn::Min(a, b));
+    if constexpr (saturates<V>) {
+      const hn::RebindToUnsigned<hn::DFromV<V>> bits;
+      const auto rest = hn::SaturatedSub(hn::BitCast(bits, reach_), hn::BitCast(bits, gap));
+      return hn::Mul(hn::BitCast(hn::DFromV<V>(), rest), stretch_);
+    } else {
+      return hn::Max(hn::NegMulAdd(gap, stretch_, all<V>(1)), all<V>(0));
+    }
   }
 
   V reach_;
@@ -102,6 +118,10 @@ class LogSumExp<V> : public MinPlus<V> {
   V height_;
   V half_;
 };
+
+/// The most accurate softmin in the log domain that the lanes have.
+template <class V>
+using Softmin = std::conditional_t<saturates<V>, RoughLogSumExp<V>, LogSumExp<V>>;
 
 /// Probabilities, with one exp and one log for a whole message entry. Floating point only.
 template <class V>
@@ -132,7 +152,7 @@ class SumProduct {
   V exponent_;
 };
 
-/// Like `LogSumExp`, but `cost` gives the edge cost that the softmin's terms have on average.
+/// Like `Softmin`, but `cost` gives the edge cost that the softmin's terms have on average.
 template <class V>
 class Expectation {
  public:
@@ -159,7 +179,7 @@ class Expectation {
   static V cost(const Value& value) { return value.edge_cost; }
 
  private:
-  LogSumExp<V> softmin_;
+  Softmin<V> softmin_;
 };
 
 }  // namespace normprod::grid::HWY_NAMESPACE

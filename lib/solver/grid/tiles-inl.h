@@ -51,6 +51,21 @@ struct Tiling {
     return {direction, index, index * side, std::min(side, chains(direction) - index * side),
             chains(crossing(direction))};
   }
+
+  /// The index in the image of the pixel in a strip's first lane.
+  std::size_t pixel(const Strip& strip, std::size_t position) const {
+    const std::size_t chain = strip.first_chain;
+    return strip.direction == columns ? position * width + chain : chain * width + position;
+  }
+
+  /// Calls `task(strip of columns, y)` all over one row of tiles, padding included, in the order
+  /// of a volume's memory.
+  template <class Task>
+  HWY_INLINE void for_each_position(int band, const Task& task) const {
+    for (int index = 0; index < strips(columns); ++index) {
+      for (int y = band * side; y < (band + 1) * side; ++y) task(strip(columns, index), y);
+    }
+  }
 };
 
 /// A number for each label of each pixel, as [tile][position along the chains][label][lane].

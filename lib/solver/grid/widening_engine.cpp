@@ -12,18 +12,23 @@ Precision wider(Precision precision) {
 }  // namespace
 
 WideningEngine::WideningEngine(const GridMrf& model, const GridOptions& options, Entropy entropy,
-                               double epsilon)
+                               double epsilon, const Split& start)
     : setup_{model, options, measure(model), entropy}, epsilon_(epsilon) {
   scale_for(options.narrowest);
   while (!setup_.scaling.resolved && can_widen()) scale_for(wider(setup_.scaling.precision));
-  engine_ = make_engine(setup_);
+  engine_ = make_engine(setup_, start);
 }
 
 void WideningEngine::widen() {
-  const Progress progress = engine_->retire();
+  const Split split = engine_->split();
   engine_.reset();
   scale_for(wider(setup_.scaling.precision));
-  engine_ = make_engine(setup_, progress);
+  engine_ = make_engine(setup_, split);
+}
+
+void WideningEngine::show(Monitor& monitor, std::optional<double> known_bound) const {
+  monitor.glimpse(energy(setup_.model, engine_->labeling()),
+                  known_bound ? *known_bound : engine_->lower_bound());
 }
 
 void WideningEngine::scale_for(Precision precision) {

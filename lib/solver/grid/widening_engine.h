@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "grid/engine.h"
+#include "monitor.h"
 
 namespace normprod::grid {
 
@@ -10,7 +11,8 @@ namespace normprod::grid {
 class WideningEngine {
  public:
   /// `epsilon` is the highest temperature that the lanes must have room for.
-  WideningEngine(const GridMrf& model, const GridOptions& options, Entropy entropy, double epsilon);
+  WideningEngine(const GridMrf& model, const GridOptions& options, Entropy entropy, double epsilon,
+                 const Split& start = {});
 
   Engine* operator->() const { return engine_.get(); }
   const EngineSetup& setup() const { return setup_; }
@@ -21,6 +23,9 @@ class WideningEngine {
   bool can_widen() const { return setup_.scaling.precision < setup_.options.widest; }
   /// Carries on in the next wider lanes.
   void widen();
+
+  /// Gives the trace the energy of the labels last taken, and the bound, found now unless known.
+  void show(Monitor& monitor, std::optional<double> known_bound) const;
 
  private:
   void scale_for(Precision precision);

@@ -5,11 +5,17 @@
 
 namespace normprod::grid {
 
+void* Workspace::reserve(Buffer<std::byte>& array, std::size_t bytes) {
+  if (array.size() < bytes) {
+    array = Buffer<std::byte>();  // Frees first, to keep the peak low.
+    array.resize(bytes);
+  }
+  return array.data();
+}
+
 void* Workspace::take_bytes(std::size_t bytes) {
   if (taken_ == arrays_.size()) arrays_.emplace_back();
-  Buffer<std::byte>& array = arrays_[taken_++];
-  if (array.size() < bytes) array = Buffer<std::byte>(bytes);
-  return array.data();
+  return reserve(arrays_[taken_++], bytes);
 }
 
 struct Workers::Workspaces : tbb::enumerable_thread_specific<Workspace> {};

@@ -20,12 +20,20 @@ class Workspace {
     return static_cast<T*>(take_bytes(count * sizeof(T)));
   }
 
+  /// The same for the one array that may be far larger than the rest, so that only it grows.
+  template <class T>
+  T* take_largest(std::size_t count) {
+    return static_cast<T*>(reserve(largest_, count * sizeof(T)));
+  }
+
   void begin_task() { taken_ = 0; }
 
  private:
+  static void* reserve(Buffer<std::byte>& array, std::size_t bytes);
   void* take_bytes(std::size_t bytes);
 
   std::vector<Buffer<std::byte>> arrays_;
+  Buffer<std::byte> largest_;
   std::size_t taken_ = 0;
 };
 
@@ -44,7 +52,7 @@ class Workers {
   Sum sum(int count, const Task& task) {
     std::vector<Sum> terms(count);
     for_each(count, [&](int index, Workspace& own) { terms[index] = task(index, own); });
-    return std::accumulate(terms.begin(), terms.end(), Sum{0});
+    return std::accumulate(terms.begin(), terms.end(), Sum{});
   }
 
  private:

@@ -24,6 +24,7 @@ struct MessageCase {
   int max_shift = 0;
   int max_weight = 0;
   double temperature = 0;
+  bool rough = false;
   bool expectation = false;
   std::vector<Lane> lanes;
 

@@ -43,8 +43,9 @@ void send_in_lanes(MessageCase& test) {
       for (int l = 0; l < test.labels; ++l) test.lanes[lane].out.push_back(numbers(out + l)[lane]);
     }
   };
-  if (!test.expectation) return with_messenger<V>(shape, test.temperature, workspace, send);
-  SoftMessenger<V, Expectation<V>> messenger(shape, workspace, test.temperature);
+  if (!test.expectation)
+    return with_messenger<V>(shape, test.temperature, test.rough, workspace, send);
+  SoftMessenger<V, Expectation<V>> messenger(shape, workspace, Expectation<V>(test.temperature));
   send(messenger);
 }
 
@@ -108,6 +109,8 @@ TEST_CASE("messages at any temperature are softmins, and expectations their mean
       CHECK(largest_error(Precision::int16, test) < 0.15 * test.temperature);
       CHECK(largest_error(Precision::float32, test) < 0.02);
       CHECK(largest_error(Precision::float64, test) < 1e-9);
+      test.rough = true;
+      CHECK(largest_error(Precision::float32, test) < 0.15 * test.temperature);
       test.expectation = true;
       CHECK(largest_error(Precision::int16, test) < 0.1 * 5000);
       CHECK(largest_error(Precision::float32, test) < 0.2);

@@ -44,6 +44,24 @@ TEST_CASE("every stop gives a labeling, its energy, a bound and a trace") {
   }
 }
 
+TEST_CASE("a full trace has figures from the first iteration on, and changes no result") {
+  const GridMrf model = frustrated_grid();
+  for (int round = 0; round < 6; ++round) {
+    SolveOptions options{.epsilon = round < 3 ? 0 : 0.5,
+                         .entropy = static_cast<Entropy>(round % 3),
+                         .max_iterations = 30};
+    const GridSolution plain = solve(model, options, {.margin = true});
+    options.full_trace = true;
+    const GridSolution traced = solve(model, options, {.margin = true});
+    CHECK(std::isfinite(traced.summary.trace.front().energy -
+                        traced.summary.trace.front().lower_bound));
+    CHECK((traced.labeling == plain.labeling));
+    CHECK((traced.margin == plain.margin));
+    CHECK(traced.summary.lower_bound == plain.summary.lower_bound);
+    CHECK(traced.summary.iterations == plain.summary.iterations);
+  }
+}
+
 TEST_CASE("bad options are refused") {
   const GridMrf model = frustrated_grid();
   CHECK_THROWS_WITH(solve(model, {.epsilon = -1}), ContainsSubstring("epsilon"));

@@ -28,6 +28,9 @@ struct SolveOptions {
   std::optional<int> max_iterations;
   /// In seconds.
   std::optional<double> time_limit;
+  /// The grid solver reads a labeling only when it needs one. This makes it look more often, for a
+  /// trace that can be plotted. It takes a little longer, and the result stays the same.
+  bool full_trace = false;
   /// Called on the solving thread after each iteration, and now and then during a long one.
   /// Returning false stops the run, which still gives its best result.
   std::function<bool(const TracePoint&)> keep_going;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <normprod/solver/grid_solver.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -17,13 +15,5 @@ inline Step with_momentum(int iterations, Step step) {
   step.momentum = 1 - 0.3 * std::pow(1.0 / 3, maturity);
   return step;
 }
-
-/// ε = 0: raises the bound and lowers the energy until they meet.
-GridSolution search_labeling(const GridMrf& model, const SolveOptions& options,
-                             const GridOptions& grid_options, Entropy entropy);
-
-/// ε > 0: iterates until the marginals agree.
-GridSolution search_beliefs(const GridMrf& model, const SolveOptions& options,
-                            const GridOptions& grid_options, Entropy entropy);
 
 }  // namespace normprod::grid

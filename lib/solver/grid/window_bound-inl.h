@@ -1,0 +1,141 @@
+// The bound on a whole model that a split of its label windows proves.
+//
+// Beyond its window, each pixel's split goes on in a straight line. If the costs are convex that
+// loses next to nothing, and whatever they are, the bound is valid. The whole model is only
+// streamed through the lanes, and never stored.
+
+#if defined(NORMPROD_GRID_WINDOW_BOUND_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NORMPROD_GRID_WINDOW_BOUND_INL_H
+#undef NORMPROD_GRID_WINDOW_BOUND_INL_H
+#else
+#define NORMPROD_GRID_WINDOW_BOUND_INL_H
+#endif
+
+#include "grid/lane_model-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace normprod::grid::HWY_NAMESPACE {
+
+template <class V, class Source>
+class WindowChains {
+ public:
+  WindowChains(const EngineSetup& setup, const Buffer<Source>& source, const Split& split,
+               std::span<const double> tilts, const MessageShape& shape, const Strip& strip,
+               Workspace& workspace)
+      : tiling_{setup.model.width, setup.model.height},
+        split_(split),
+        tilts_(tilts),
+        strip_(strip),
+        labels_(shape.labels),
+        units_(setup.scaling.units),
+        scale_(setup.scaling.units / split.units),
+        stride_(strip.direction == columns ? 1 : tiling_.width),
+        reader_(source, labels_, setup.scaling.units, workspace),
+        messenger_(shape, workspace),
+        costs_(workspace.take<V>(labels_)),
+        moves_(workspace.take<V>(labels_)),
+        incoming_(workspace.take<V>(shape.room())) {}
+
+  Exact minima(const EdgePlanes<V>& edges) {
+    LaneTotals<V> totals;
+    fill(incoming_, labels_, all<V>(0));
+    for (int i = 0; i < strip_.length; ++i) {
+      reader_.read(tiling_.pixel(strip_, i), stride_, strip_.chains, costs_);
+      extend_split(i);
+      const V least = tabulate(labels_, messenger_.source(), [&](int l) HWY_ATTR {
+        const V columns_part = whole_units(hn::MulAdd(all<V>(0.5), costs_[l], moves_[l]));
+        return add(incoming_[l],
+                   strip_.direction == columns ? columns_part : subtract(costs_[l], columns_part));
+      });
+      totals.include(least);
+      if (i + 1 == strip_.length) break;
+      messenger_.send_relaxed(edges.load(i, strip_.first_chain), least, longest_jump(i), incoming_);
+    }
+    return totals.of_first(strip_.chains);
+  }
+
+  const Base& base() const { return reader_.base; }
+
+ private:
+  void extend_split(int position) {
+    const int window = split_.labels;
+    const std::size_t first_pixel = tiling_.pixel(strip_, position);
+    // Two lines for each lane, as their heights at the window's first label.
+    V below = all<V>(0);
+    V above = all<V>(0);
+    V slope = all<V>(0);
+    V distance = all<V>(0);
+    for (int lane = 0; lane < strip_.chains; ++lane) {
+      const std::size_t pixel = first_pixel + lane * stride_;
+      const double tilt = units_ * tilts_[pixel];
+      numbers(&below)[lane] = scale_ * split_.moves[pixel * window];
+      numbers(&above)[lane] = scale_ * split_.moves[(pixel + 1) * window - 1] - tilt * (window - 1);
+      numbers(&slope)[lane] = tilt;
+      numbers(&distance)[lane] = -split_.first_labels[pixel];
+    }
+    for (int l = 0; l < labels_; ++l, distance = hn::Add(distance, all<V>(1))) {
+      moves_[l] =
+          hn::MulAdd(slope, distance, hn::IfThenElse(hn::Lt(distance, all<V>(0)), below, above));
+    }
+    for (int lane = 0; lane < strip_.chains; ++lane) {
+      const std::size_t pixel = first_pixel + lane * stride_;
+      V* own = moves_ + split_.first_labels[pixel];
+      for (int k = 0; k < window; ++k)
+        numbers(own + k)[lane] = scale_ * split_.moves[pixel * window + k];
+    }
+  }
+
+  /// The best labels lie near the middle of their windows, so they jump about as far as those do.
+  int longest_jump(int position) const {
+    const std::int32_t* here = &split_.first_labels[tiling_.pixel(strip_, position)];
+    const std::int32_t* next = &split_.first_labels[tiling_.pixel(strip_, position + 1)];
+    int longest = 0;
+    for (int lane = 0; lane < strip_.chains; ++lane) {
+      longest = std::max(longest, std::abs(next[lane * stride_] - here[lane * stride_]));
+    }
+    return longest + std::min(split_.labels / 2 + 1, 8);
+  }
+
+  const Tiling<V> tiling_;
+  const Split& split_;
+  const std::span<const double> tilts_;
+  const Strip strip_;
+  const int labels_;
+  const double units_;
+  /// From the units of the split to those of the lanes.
+  const double scale_;
+  const std::size_t stride_;
+  CostReader<V, Source> reader_;
+  HardMessenger<V> messenger_;
+  V* const costs_;
+  V* const moves_;
+  V* const incoming_;
+};
+
+template <class V>
+double window_bound(const EngineSetup& setup, const Split& split, std::span<const double> tilts) {
+  Workers workers;
+  const Tiling<V> tiling{setup.model.width, setup.model.height};
+  const EdgeReader<V> edge_reader(setup);
+  std::vector<Base> bases(tiling.strips(columns));
+  Exact minima = 0;
+  for (const Direction direction : {columns, rows}) {
+    const EdgePlanes<V> edges = edge_reader.read(direction, workers);
+    minima += workers.sum(tiling.strips(direction), [&](int index, Workspace& workspace) HWY_ATTR {
+      const auto run = [&]<class Source>(const Buffer<Source>& source) HWY_ATTR {
+        WindowChains<V, Source> chains(setup, source, split, tilts, edge_reader.shape,
+                                       tiling.strip(direction, index), workspace);
+        const Exact found = chains.minima(edges);
+        if (direction == columns) bases[index] = chains.base();
+        return found;
+      };
+      return std::visit(run, setup.model.costs);
+    });
+  }
+  return proven_bound(setup, std::accumulate(bases.begin(), bases.end(), Base{}), minima);
+}
+
+}  // namespace normprod::grid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
