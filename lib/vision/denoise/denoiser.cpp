@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
+#include "denoise/fill.h"
 #include "denoise/restoration.h"
 #include "denoise/samples.h"
 
@@ -71,6 +72,8 @@ struct Denoiser::State {
                         .max_memory = std::min(options.max_memory, needed),
                         .fixed_bytes = fixed_bytes(),
                         .area_bytes = [this](cv::Size size) { return tile_bytes(size); }});
+    if (tiles.size() > 1 && description.model.label_step)
+      overview = denoising::filled_overview(image, options.mask);
     std::size_t all_models = 0;
     for (const Tile& tile : tiles) all_models += samples_in(tile.area.size()) * model_bytes;
     if (tiles.size() > 1 &&
@@ -103,8 +106,11 @@ struct Denoiser::State {
 
   std::shared_ptr<const TileModel> build(std::size_t tile, const Progress& progress) const {
     if (tile < built.size()) return built[tile];
-    return restoration->build(denoising::read_samples(image, options.mask, tiles[tile].area),
-                              progress);
+    const denoising::Planes samples =
+        denoising::read_samples(image, options.mask, tiles[tile].area);
+    if (!overview.empty())
+      denoising::anchor_holes(samples, tiles[tile].area, image.size(), overview);
+    return restoration->build(samples, progress);
   }
 
   cv::Mat image;
@@ -112,6 +118,8 @@ struct Denoiser::State {
   std::unique_ptr<denoising::Restoration> restoration;
   denoising::Restoration::Description description;
   std::vector<Tile> tiles;
+  /// Only where there are several tiles.
+  denoising::Planes overview;
   /// The models of the first tiles, where they are kept. The others are built for each solve.
   std::vector<std::shared_ptr<const TileModel>> built;
 };

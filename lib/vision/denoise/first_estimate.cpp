@@ -46,8 +46,10 @@ class Estimator {
       const cv::Mat1f plane =
           without_salt_and_pepper(samples[c], noise.range, noise.salt_and_pepper);
       present_.push_back(presence(plane));
-      samples_.push_back(fill_smoothly(noise.stabilisers[c].forward(plane), present_[c]));
-      has_gaps_ |= cv::countNonZero(present_[c]) < plane.size().area();
+      const bool gaps = cv::countNonZero(present_[c]) < plane.size().area();
+      samples_.push_back(noise.stabilisers[c].forward(plane));
+      if (gaps) samples_[c] = fill_smoothly(samples_[c], present_[c]);
+      has_gaps_ |= gaps;
     }
     result_ = {samples_, present_, samples_};
     if (noise.found.random_impulses > 0) {

@@ -72,8 +72,8 @@ LevelField guided_field(const FirstEstimate& first, const NoiseModel& noise) {
   LevelField field{.target = estimate, .centre = estimate, .opponent = true};
   field.target[0] = with_lost_detail(estimate[0], to_opponent(first.observed)[0], support,
                                      coherence, plain_noise ? 1 : 0.2F);
-  field.precision.emplace_back(size, brightness_precision);
-  if (colour) field.precision.resize(3, cv::Mat1f(size, colour_precision));
+  field.precision = {constant_plane(size, brightness_precision)};
+  if (colour) field.precision.resize(3, constant_plane(size, colour_precision));
 
   const float log_scale = std::log(0.052F * (colour ? 1.35F : 1) * (plain_noise ? 1 : 0.75F));
   field.edge_weights = planes_of(2, [&](std::size_t way) {
@@ -114,17 +114,19 @@ LevelField mending_field(const FirstEstimate& first, const NoiseModel& /*noise*/
 }
 
 /// The data term is strong, so the posterior mean has settled after a few iterations.
-SolveOptions posterior_mean() { return {.epsilon = 1, .residual = 1e-2, .max_iterations = 4}; }
+SolveOptions posterior_mean(int iterations) {
+  return {.epsilon = 1, .residual = 1e-2, .max_iterations = iterations};
+}
 
 }  // namespace
 
 LevelModel guided_model() {
-  return {guided_field,    10, 0.2F, {Penalty::quadratic, 0.125, 25}, posterior_mean(),
+  return {guided_field,    8, 0.25F, {Penalty::quadratic, 0.2, 16}, posterior_mean(3),
           Precision::int16};
 }
 
 LevelModel mending_model() {
-  return {mending_field,   10, 0.3F, {Penalty::quadratic, 0.07, 25}, posterior_mean(),
+  return {mending_field,   10, 0.3F, {Penalty::quadratic, 0.07, 25}, posterior_mean(4),
           Precision::int16};
 }
 

@@ -27,6 +27,11 @@ bool is_red(const Spectrum& spectrum) {
   return band_mean(spectrum, 2, 4) > correlated_redness * high_band(spectrum);
 }
 
+/// 0 up to `low`, and for NaN; 1 from `high` on; and logarithmic between.
+float ramp(float value, float low, float high) {
+  return value > low ? std::min(1.0F, std::log(value / low) / std::log(high / low)) : 0;
+}
+
 /// From 0 to 1. Texture's power falls steadily from the lowest frequency on. A camera's noise stays
 /// level at first and then drops, and is about the same in many patches.
 float noise_likeness(const FlatSpectra& flat) {
@@ -35,8 +40,7 @@ float noise_likeness(const FlatSpectra& flat) {
   const float early_fall = band_mean(brightness, 2, 2) / middle;
   const float late_fall = middle / band_mean(brightness, 8, 14);
   const float score = late_fall / early_fall / std::sqrt(flat.unevenness);
-  if (!(score > texture_score)) return 0;
-  return std::min(1.0F, std::log(score / texture_score) / std::log(noise_score / texture_score));
+  return ramp(score, texture_score, noise_score);
 }
 
 /// Even flat patches have slopes, so the lowest frequencies are held near the next ones.
@@ -79,7 +83,10 @@ NoiseSpectra noise_spectra(const Planes& colours, std::span<const cv::Point> cor
       colours.size() > 1 && band_mean(colour, 2, 4) > 1e-4F * high_band(brightness);
   const bool white_colour =
       has_colour && !is_red(colour) && high_band(colour) > high_band(brightness) / 2;
-  const float likeness = is_red(brightness) ? noise_likeness(flat) : 0;
+  float likeness = is_red(brightness) ? noise_likeness(flat) : 0;
+  // A camera's noise comes in blotches of every colour. A surface's grain keeps its hue.
+  if (has_colour)
+    likeness *= ramp(band_mean(colour, 1, 2) / band_mean(brightness, 1, 2), 0.015F, 0.033F);
   NoiseSpectra result{.correlated = may_be_correlated && !white_colour &&
                                     (likeness > 0.25F || (has_colour && is_red(colour)))};
   result.plainly_white = !is_red(brightness) && !result.correlated;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
-#include <opencv2/imgproc.hpp>
 
 #include "denoise/group_shrinkage.h"
 
@@ -27,21 +26,19 @@ cv::Point lattice_shift(int index) {
 }
 
 cv::Mat1f with_margin(const cv::Mat1f& plane) {
-  cv::Mat1f padded(plane.size() + cv::Size(2 * margin, 2 * margin), unmatchable);
-  cv::Mat1f inner = padded(cv::Rect(cv::Point(largest_radius, largest_radius),
-                                    plane.size() + cv::Size(2 * mirrored, 2 * mirrored)));
-  cv::copyMakeBorder(plane, inner, mirrored, mirrored, mirrored, mirrored,
-                     cv::BORDER_REFLECT | cv::BORDER_ISOLATED);
-  return padded;
-}
-
-/// The summed weight of the patches over each pixel of `image`.
-cv::Mat1f coverage(const Shrinkage& plane, cv::Rect image) {
-  const cv::Mat window(patch_window);
-  cv::Mat1f weight;
-  cv::sepFilter2D(plane.weight(image), weight, CV_32F, window, window,
-                  {patch_side - 1, patch_side - 1});
-  return weight;
+  // For each padded row or column, the one that it repeats, or −1.
+  const auto sources = [](int length) {
+    std::vector<int> source(length + 2 * margin, -1);
+    for (int at = -mirrored; at < length + mirrored; ++at) {
+      source[margin + at] = cv::borderInterpolate(at, length, cv::BORDER_REFLECT);
+    }
+    return source;
+  };
+  const std::vector<int> rows = sources(plane.rows);
+  const std::vector<int> columns = sources(plane.cols);
+  return plane_of(plane.size() + cv::Size(2 * margin, 2 * margin), [&](int y, int x) {
+    return rows[y] < 0 || columns[x] < 0 ? unmatchable : plane(rows[y], columns[x]);
+  });
 }
 
 struct Scratch {
@@ -88,8 +85,8 @@ PatchEstimate filter_patches(const Planes& noisy, const Planes& pilot,
     if (!pilot.empty()) plane.pilot = with_margin(pilot[c]);
     std::ranges::transform(noise[c], plane.noise.begin(),
                            [&](float v) { return v * pass.strength; });
-    plane.sum = cv::Mat1f::zeros(plane.noisy.size());
-    plane.weight = cv::Mat1f::zeros(plane.noisy.size());
+    plane.sum = constant_plane(plane.noisy.size(), 0);
+    plane.weight = constant_plane(plane.noisy.size(), 0);
   });
 
   const cv::Size lattice((noisy[0].cols - 1) / lattice_step + 2,
@@ -118,14 +115,16 @@ PatchEstimate filter_patches(const Planes& noisy, const Planes& pilot,
   PatchEstimate estimate{Planes(planes.size())};
   tbb::parallel_for(std::size_t{0}, planes.size(), [&](std::size_t c) {
     const cv::Mat1f sum = planes[c].sum(image);
-    const cv::Mat1f weight = coverage(planes[c], image);
+    const cv::Mat1f weight =
+        filtered(planes[c].weight, cv::Mat(patch_window), patch_side - 1)(image);
     estimate.planes[c] = plane_of(image.size(), [&](int y, int x) {
       return weight(y, x) > 0 ? sum(y, x) / weight(y, x) : fallback[c](y, x);
     });
-    const double window_sum = std::accumulate(patch_window.begin(), patch_window.end(), 0.0);
-    const double patches =
-        1.0 * pass.lattices * pass.search.most_patches / (lattice_step * lattice_step);
-    if (c == 0) estimate.support = weight / (patches * window_sum * window_sum);
+    if (c > 0) return;
+    const float full =
+        square(std::reduce(patch_window.begin(), patch_window.end()) / lattice_step) *
+        pass.lattices * pass.search.most_patches;
+    estimate.support = plane_of(image.size(), [&](int y, int x) { return weight(y, x) / full; });
   });
   return estimate;
 }

@@ -29,19 +29,33 @@ constexpr int shortlist = 2 * largest_group;
 void cell_distances(const cv::Mat1f& image, cv::Point corner, int radius, float* HWY_RESTRICT out) {
   const Floats d;
   const std::ptrdiff_t stride = image.step1();
-  const float* cell = &image(corner);
-  for (int dy = -radius; dy < radius; ++dy) {
-    for (int dx = -radius; dx < radius; dx += Lanes(d), out += Lanes(d)) {
-      const float* shifted = cell + dy * stride + dx;
-      const auto row = [&](std::ptrdiff_t at) HWY_ATTR {
-        auto sum = Zero(d);
-        for (int x = 0; x < lattice_step; ++x) {
-          const auto difference = Sub(LoadU(d, shifted + at + x), Set(d, cell[at + x]));
+  const float* corner_pixel = &image(corner);
+  float cell[lattice_step][lattice_step];
+  for (int y = 0; y < lattice_step; ++y)
+    std::copy_n(corner_pixel + y * stride, lattice_step, cell[y]);
+  for (int dx = -radius; dx < radius; dx += Lanes(d)) {
+    // Each row of the image is loaded once, for the four vertical shifts that it is part of. These
+    // are the sums of the shifts that have had one, two and three rows so far.
+    auto one = Zero(d), two = Zero(d), three = Zero(d);
+    for (int row = -radius; row < radius + lattice_step - 1; ++row) {
+      const float* shifted = corner_pixel + row * stride + dx;
+      auto four = three;
+      three = two;
+      two = one;
+      one = Zero(d);
+      for (int x = 0; x < lattice_step; ++x) {
+        const auto pixels = LoadU(d, shifted + x);
+        const auto add = [&](int y, auto& sum) HWY_ATTR {
+          const auto difference = Sub(pixels, Set(d, cell[y][x]));
           sum = MulAdd(difference, difference, sum);
-        }
-        return sum;
-      };
-      Store(Add(Add(row(0), row(stride)), Add(row(2 * stride), row(3 * stride))), d, out);
+        };
+        add(0, one);
+        add(1, two);
+        add(2, three);
+        add(3, four);
+      }
+      const int finished = row + radius - (lattice_step - 1);
+      if (finished >= 0) Store(four, d, out + finished * 2 * radius + dx + radius);
     }
   }
 }

@@ -31,29 +31,30 @@ cv::Mat1f in_bands(const cv::Mat1f& plane, int reach, Filter filter) {
   tbb::parallel_for(0, plane.rows, band, [&](int top) {
     const int bottom = std::min(top + band, plane.rows);
     const int first = std::max(top - reach, 0);
-    cv::Mat filtered;
-    filter(plane.rowRange(first, std::min(bottom + reach, plane.rows)), filtered);
-    filtered.rowRange(top - first, bottom - first).copyTo(result.rowRange(top, bottom));
+    cv::Mat part;
+    filter(plane.rowRange(first, std::min(bottom + reach, plane.rows)), part);
+    part.rowRange(top - first, bottom - first).copyTo(result.rowRange(top, bottom));
   });
   return result;
 }
 
-constexpr int border = cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED;
-
 }  // namespace
+
+cv::Mat1f filtered(const cv::Mat1f& plane, const cv::Mat& kernel, int anchor) {
+  return in_bands(plane, std::max(anchor, kernel.rows - 1 - anchor),
+                  [&](const cv::Mat& in, cv::Mat& out) {
+                    cv::sepFilter2D(in, out, CV_32F, kernel, kernel, {anchor, anchor}, 0,
+                                    cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+                  });
+}
 
 cv::Mat1f blurred(const cv::Mat1f& plane, double sigma) {
   const int reach = static_cast<int>(std::ceil(2.5 * sigma));
-  const cv::Mat kernel = cv::getGaussianKernel(2 * reach + 1, sigma, CV_32F);
-  return in_bands(plane, reach, [&](const cv::Mat& in, cv::Mat& out) {
-    cv::sepFilter2D(in, out, CV_32F, kernel, kernel, {-1, -1}, 0, border);
-  });
+  return filtered(plane, cv::getGaussianKernel(2 * reach + 1, sigma, CV_32F), reach);
 }
 
 cv::Mat1f box_sum(const cv::Mat1f& plane, int side) {
-  return in_bands(plane, side / 2, [&](const cv::Mat& in, cv::Mat& out) {
-    cv::boxFilter(in, out, CV_32F, {side, side}, {-1, -1}, false, border);
-  });
+  return filtered(plane, cv::Mat1f::ones(side, 1), side / 2);
 }
 
 cv::Mat1f median(const cv::Mat1f& plane, int side) {

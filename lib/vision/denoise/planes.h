@@ -32,6 +32,10 @@ cv::Mat1f plane_of(cv::Size size, Value value,
   return plane;
 }
 
+inline cv::Mat1f constant_plane(cv::Size size, float value) {
+  return plane_of(size, [value](int /*y*/, int /*x*/) { return value; });
+}
+
 /// The logarithm of `value(y, x)`, and its exponential, by OpenCV's vectorised functions.
 template <class Value>
 cv::Mat1f log_plane(cv::Size size, Value value) {
@@ -50,7 +54,9 @@ Planes planes_of(std::size_t channels, Make make) {
   return planes;
 }
 
-/// OpenCV's filters, on every core. Borders are mirrored, or for the median repeated.
+/// OpenCV's filters, on every core. Borders are mirrored, or for the median repeated. `kernel` is a
+/// column, applied both ways.
+cv::Mat1f filtered(const cv::Mat1f& plane, const cv::Mat& kernel, int anchor);
 cv::Mat1f blurred(const cv::Mat1f& plane, double sigma);
 cv::Mat1f box_sum(const cv::Mat1f& plane, int side);
 cv::Mat1f median(const cv::Mat1f& plane, int side);
