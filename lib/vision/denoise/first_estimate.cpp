@@ -14,7 +14,7 @@ constexpr float threshold = 7.3F;
 constexpr float wiener_strength = 0.8F;
 
 /// Gaps are mended by thresholding as if for noise that falls between these deviations.
-constexpr float first_mending = 2.8F;
+constexpr float first_mending = 4.0F;
 constexpr float last_mending = 0.6F;
 constexpr float first_noisy_mending = 1.6F;
 constexpr float last_noisy_mending = 1.0F;

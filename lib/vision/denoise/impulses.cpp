@@ -69,9 +69,9 @@ std::optional<float> extreme_share(const Planes& samples, float extreme, float s
   return spike ? counts[at_extreme] / counts[places] : 0;
 }
 
-/// More impulses than this among `count` samples would be rare.
-float most_by_chance(int count, float share) {
-  return count * share + 3 * std::sqrt(count * share * (1 - share)) + 1;
+/// So many deviations above the number of impulses expected among `count` samples.
+float most_by_chance(int count, float share, float deviations) {
+  return count * share + deviations * std::sqrt(count * share * (1 - share)) + 1;
 }
 
 /// The deviation of the residuals around each sample, which impulses hardly sway.
@@ -99,8 +99,8 @@ cv::Mat1f without_salt_and_pepper(const cv::Mat1f& plane, ValueRange range, Salt
         plane_of(plane.size(), [&](int y, int x) { return plane(y, x) == extreme ? 1.0F : 0.0F; });
     const cv::Mat1f near = box_sum(at_extreme, 3);
     const cv::Mat1f around = box_sum(at_extreme, 5);
-    const float near_limit = std::min(most_by_chance(8, share), 5.0F);
-    const float around_limit = most_by_chance(24, share);
+    const float near_limit = std::min(most_by_chance(8, share, 3), 5.0F);
+    const float around_limit = most_by_chance(24, share, 4.5F);
     result = plane_of(plane.size(), [&](int y, int x) {
       const bool cluster = near(y, x) - 1 >= near_limit && around(y, x) - 1 >= around_limit;
       return at_extreme(y, x) > 0 && !cluster ? NAN : result(y, x);
