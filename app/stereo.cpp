@@ -116,12 +116,14 @@ class StereoJob : public Job {
     return options;
   }
 
-  std::vector<double> epsilon_ladder() const override { return {0, 1, 3, 10, 30}; }
+  std::vector<double> epsilon_ladder() const override { return {0, 1, 10, 30, 100}; }
 
   Result solve(const SolveOptions& given, const Progress& progress) override {
     SolveOptions options = given;
     // Beliefs need longer to settle than a labeling does.
-    if (options.epsilon > 0 && !settings_.has("max-iterations")) options.max_iterations = 10;
+    if (options.epsilon > 0 && options.max_iterations && !settings_.has("max-iterations")) {
+      options.max_iterations = std::max(*options.max_iterations, 10);
+    }
     const StereoSolution solution = matcher_->solve(options, progress);
     DisparityMap map = matcher_->finish(solution);
     if (!inputs_.mask.empty()) map.blank_out(inputs_.mask == 0);
@@ -227,7 +229,7 @@ Options model_options() {
              {"stride", takes::Integer{1, StereoOptions::max_stride}, "N",
               "The final model has a node for each N x N pixels (1)."},
              {"window", takes::Integer{3, GridMrf::max_labels}, "N",
-              "The labels that a node keeps around its guide (32)."},
+              "The labels that a node keeps around its guide (16)."},
              {"planes", on_or_off, "", "Carry planes across blank and hidden regions (on)."},
              {"median", takes::Integer{0, StereoOptions::max_median_radius}, "R",
               "The radius of the weighted median, or 0 for none (3)."},

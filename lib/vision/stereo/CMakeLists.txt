@@ -11,6 +11,7 @@ target_sources(normprod_vision PRIVATE
   median.cpp
   pair.cpp
   passes.cpp
+  plane_fit.cpp
   planes.cpp
   segments.cpp
   stereo.cpp

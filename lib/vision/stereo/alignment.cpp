@@ -12,12 +12,13 @@
 namespace normprod::stereo {
 namespace {
 
+/// The correlation of two patches that show the same thing.
 constexpr float least_likeness = 0.85;
+/// Holds the curved terms back, as much as this share of one good track would.
 constexpr float ridge = 0.3;
-constexpr int cubic = 1;
 
-static constexpr int patch_side = 8;
-static constexpr int patch_area = patch_side * patch_side;
+constexpr int patch_side = 8;
+constexpr int patch_area = patch_side * patch_side;
 using Patch = cv::Vec<float, patch_area>;
 
 float dot(const Patch& a, const Patch& b) {
@@ -88,8 +89,9 @@ Track follow(const Pyramid& left, const Pyramid& right, int scale, const Match& 
           cv::Point2f(std::clamp(move[0], -1.0F, 1.0F), std::clamp(move[1], -1.0F, 1.0F)) * scale;
       likeness = dot(wanted, scaled) / energy;
     }
-    if (likeness > least_likeness)
-      weight = std::min(1.0F, 1 / (inverse(1, 1) * energy * 4 * (1.05F - likeness) * 10));
+    // Falls as the offset's variance rises: with less vertical detail, and with more misfit.
+    const float variance = inverse(1, 1) * energy * 40 * (1.05F - likeness);
+    if (likeness > least_likeness) weight = std::min(1.0F, 1 / variance);
   }
   return {match.place + cv::Point2f(shift.x, 0), shift.y, weight};
 }
@@ -99,9 +101,8 @@ void move_grey(const cv::Mat1s& from, float source, cv::Range columns,
                std::int16_t* __restrict to) {
   const int whole = cvFloor(source);
   const float t = source - whole;
-  std::array<float, 4> weights{t * (t * (2 - t) - 1) / 2, (t * t * (3 * t - 5) + 2) / 2,
-                               t * (t * (4 - 3 * t) + 1) / 2, t * t * (t - 1) / 2};
-  if (!cubic) weights = {0, 1 - t, t, 0};
+  const std::array<float, 4> weights{t * (t * (2 - t) - 1) / 2, (t * t * (3 * t - 5) + 2) / 2,
+                                     t * (t * (4 - 3 * t) + 1) / 2, t * t * (t - 1) / 2};
   std::array<const std::int16_t*, 4> rows{};
   for (int tap = 0; tap < 4; ++tap) rows[tap] = from[std::clamp(whole + tap - 1, 0, from.rows - 1)];
   for (int x = columns.start; x < columns.end; ++x) {
@@ -163,9 +164,8 @@ VerticalOffset& VerticalOffset::operator+=(const VerticalOffset& rest) {
   return *this;
 }
 
-View VerticalOffset::corrected(const View& right) const {
-  static constexpr int stretch = 32;
-  View moved(size_);
+void VerticalOffset::correct(const View& right, View& moved) const {
+  static constexpr int stretch = 64;
   for_rows(size_.height, [&](int y) {
     for (int x = 0; x < size_.width; x += stretch) {
       const cv::Range columns(x, std::min(x + stretch, size_.width));
@@ -178,7 +178,6 @@ View VerticalOffset::corrected(const View& right) const {
       }
     }
   });
-  return moved;
 }
 
 }  // namespace normprod::stereo

@@ -24,8 +24,8 @@ class VerticalOffset {
 
   VerticalOffset& operator+=(const VerticalOffset& rest);
 
-  /// The right view, with its rows moved into line.
-  View corrected(const View& right) const;
+  /// Moves the right view's rows into line.
+  void correct(const View& right, View& moved) const;
 
  private:
   cv::Vec6d terms(cv::Point2f place) const;

@@ -6,7 +6,7 @@ namespace normprod::stereo {
 namespace {
 
 /// Rows of nodes. Messages hardly reach further within a few iterations.
-static constexpr int overlap = 16;
+constexpr int overlap = 16;
 
 std::size_t band_bytes(cv::Size nodes, int labels, const SolveOptions& options,
                        const GridOptions& grid_options) {

@@ -13,11 +13,14 @@
 namespace normprod::stereo {
 namespace {
 
-constexpr float agreement = 1.0;
-constexpr float agreement_stride = 0.1;
-constexpr float island_step = 1.5;
+/// In pixels: how far the two views' disparities may differ, and how much further for each pixel
+/// of stride.
+constexpr float agreement = 1;
+constexpr float agreement_per_stride = 0.1F;
+/// Neighbours at stride 1 that differ by more than this lie on different islands.
+constexpr float island_step = 1.5F;
+/// What is occluded lies behind its surroundings, so a plane may be only this much nearer.
 constexpr float plane_excess = 3;
-constexpr int fill_mis_plane = 1;
 
 }  // namespace
 
@@ -25,7 +28,7 @@ cv::Mat1b cross_check(Side side, const Estimate& own, const Estimate& other) {
   const int width = own.disparity.cols;
   const int other_width = other.disparity.cols;
   const int coarser = log2_of(other.stride / own.stride);
-  const float tolerance = agreement + agreement_stride * other.stride;
+  const float tolerance = agreement + agreement_per_stride * other.stride;
   const float ratio = static_cast<float>(own.stride) / other.stride;
   const float towards = static_cast<float>(side) / other.stride;
   const float back = static_cast<float>(-side) / own.stride;
@@ -75,11 +78,11 @@ void fill_unmatched(Side side, DisparityRange range, Estimate& estimate) {
       const float background = std::min(before, after);
       const bool at_border = side == left_side ? first == 0 : end == width;
       for (int x = first; x < end; ++x) {
-        const bool planar = plane != nullptr && !std::isnan(plane[x]) &&
-                            (at_border || (status[x] == mismatched && fill_mis_plane) ||
-                             plane[x] <= background + plane_excess);
+        const bool planar =
+            plane != nullptr && !std::isnan(plane[x]) &&
+            (at_border || status[x] == mismatched || plane[x] <= background + plane_excess);
         if (planar) {
-          disparity[x] = std::clamp<float>(plane[x], range.min, range.max);
+          disparity[x] = range.clamp(plane[x]);
         } else if (background != none) {
           disparity[x] = background;
         }

@@ -17,94 +17,99 @@ HWY_BEFORE_NAMESPACE();
 namespace normprod::stereo::HWY_NAMESPACE {
 namespace {
 
+/// For a match that would hide what the other view sees.
 constexpr int hiding_cost = 6;
 
-/// Builds the costs of one row of nodes after another. Vectors run across a node's labels.
+/// Builds the costs of one row of nodes after another. Vectors run across a node's shifts, and
+/// each node's last vector spills into the next node, which then overwrites it.
 class CostRows {
  public:
   CostRows(const Matching& matching, const Guidance* guidance, const GridMrf& model)
       : matching_(matching),
         guidance_(guidance),
         size_(matching.own.at(1).size()),
-        labels_(model.labels),
+        shifts_(model.labels * matching.label_step),
         nodes_(model.width),
-        costs_(static_cast<std::size_t>(model.width) * model.labels + PaddedRow::margin),
-        lowered_(matching.zero_least_cost ? costs_.size() : 0),
-        least_visible_(size_.width),
-        most_visible_(size_.width) {
+        costs_(static_cast<std::size_t>(model.width) * shifts_ + 2 * max_lanes),
+        spare_(matching.zero_least_cost ? costs_.size() : 0),
+        visible_(size_.width, 2) {
     for (int sample = 0; sample < std::min(matching.stride, 2); ++sample) {
       own_.emplace_back(matching.own.at(1));
       other_.emplace_back(matching.other.at(1));
     }
-    least_visible_.pad(255, 255);
-    most_visible_.pad(255, 255);
+    // Whatever lies outside the other view is hidden.
+    for (const int plane : {0, 1}) visible_.pad(plane, 255, 255);
   }
 
   void build(int row, const std::int32_t* offsets, std::uint8_t* out) {
     for (int sample = 0; sample < std::ssize(own_); ++sample) {
-      const int y = pixel_of(row, sample, size_.height);
+      const int y = std::min(row * matching_.stride + place_of(sample), size_.height - 1);
       own_[sample].describe(y);
       other_[sample].describe(y);
     }
     if (guidance_ != nullptr) {
       guidance_->describe_row(row, offsets, nodes_);
-      guidance_->visible_span(row, least_visible_.data(), most_visible_.data());
+      guidance_->visible_span(row, visible_.plane(0), visible_.plane(1));
     }
-    if (labels_ <= 16) {
-      match(hn::CappedTag<std::uint8_t, 16>(), offsets);
-      if (matching_.zero_least_cost) subtract_least(hn::CappedTag<std::int16_t, 16>());
+    if (shifts_ <= 16) {
+      build_in<16>(offsets);
     } else {
-      match(hn::CappedTag<std::uint8_t, PaddedRow::margin>(), offsets);
-      if (matching_.zero_least_cost)
-        subtract_least(hn::CappedTag<std::int16_t, PaddedRow::margin>());
+      build_in<max_lanes>(offsets);
     }
-    std::copy_n(costs_.data(), nodes_.size() * labels_, out);
+    std::size_t count = nodes_.size() * shifts_;
+    for (int step = 1; step < matching_.label_step; step *= 2) keep_lesser_of_pairs(count /= 2);
+    std::copy_n(costs_.data(), count, out);
   }
 
  private:
   /// A node is sampled at two rows and two columns, however many it covers.
-  int pixel_of(int node, int sample, int size) const {
-    return std::min(node * matching_.stride + (1 + 2 * sample) * matching_.stride / 4, size - 1);
+  int place_of(int sample) const { return (1 + 2 * sample) * matching_.stride / 4; }
+
+  template <int lanes>
+  void build_in(const std::int32_t* offsets) {
+    match(hn::CappedTag<std::uint8_t, lanes>(), offsets);
+    if (matching_.zero_least_cost) subtract_least(hn::CappedTag<std::int16_t, lanes>());
   }
 
-  /// A vector that lies wholly outside the image reads the padding.
-  int readable(int column) const { return std::clamp(column, -PaddedRow::margin, size_.width); }
-
-  template <class D>
-  HWY_INLINE hn::Vec<D> distances(D d, int node, int shift) const {
-    const auto at = [&](int row, int x) {
-      return own_[row].distances(d, x, other_[row], readable(x + shift));
-    };
-    if (matching_.stride == 1) return at(0, node);
-    const int left = pixel_of(node, 0, size_.width);
-    const int right = pixel_of(node, 1, size_.width);
-    return hn::AverageRound(hn::AverageRound(at(0, left), at(0, right)),
-                            hn::AverageRound(at(1, left), at(1, right)));
-  }
-
-  template <class D>
-  HWY_INLINE hn::Vec<D> guided(D d, hn::Vec<D> cost, int node, int label, int shift) const {
-    const Guidance::Node& guide = nodes_[node];
-    const int column = readable(node * matching_.stride + matching_.stride / 2 + shift);
-    const auto nearness = hn::LoadU(d, guidance_->nearness(shift));
-    const auto hidden = hn::Lt(nearness, hn::LoadU(d, least_visible_.data() + column));
-    const auto hiding = hn::Gt(nearness, hn::LoadU(d, most_visible_.data() + column));
-    cost = hn::IfThenElse(hidden, hn::Min(cost, hn::Set(d, guide.hidden_cost)), cost);
-    cost = hn::Add(cost, hn::IfThenElseZero(hiding, hn::Set(d, hiding_cost)));
-    return hn::Add(cost, hn::LoadU(d, guide.pull + label));
-  }
-
-  /// Each node's last vector spills into the next node, which then overwrites it.
+  /// It works on local copies, which the stores of bytes cannot alias.
   template <class D>
   HWY_FLATTEN void match(D d, const std::int32_t* offsets) {
-    std::uint8_t* HWY_RESTRICT out = costs_.data();
-    for (int node = 0; node < std::ssize(nodes_); ++node, out += labels_) {
-      const int first = offsets != nullptr ? offsets[node] : matching_.least_shift();
-      for (int label = 0; label < labels_; label += static_cast<int>(hn::Lanes(d))) {
-        auto cost = distances(d, node, first + label);
-        if (guidance_ != nullptr) cost = guided(d, cost, node, label, first + label);
+    const std::array own{own_.front().planes(), own_.back().planes()};
+    const std::array other{other_.front().planes(), other_.back().planes()};
+    const std::array places{place_of(0), place_of(1)};
+    const Planes visible = visible_.planes();
+    const int stride = matching_.stride;
+    const int shifts = shifts_;
+    const int least_shift = matching_.least_shift();
+    const std::uint8_t* nearness = guidance_ != nullptr ? guidance_->nearness() : nullptr;
+    std::uint8_t* out = costs_.data();
+    int x = 0;
+    for (const Guidance::Node guide : nodes_) {
+      const int first = offsets != nullptr ? *offsets++ : least_shift;
+      for (int label = 0; label < shifts; label += static_cast<int>(hn::Lanes(d))) {
+        const int shift = first + label;
+        const auto sample = [&](int row, int column) {
+          const int at = x + places[column];
+          return distances(d, own[row].at(at), other[row].at(at + shift));
+        };
+        auto cost = sample(0, 0);
+        if (stride > 1) {
+          cost = hn::AverageRound(hn::AverageRound(cost, sample(0, 1)),
+                                  hn::AverageRound(sample(1, 0), sample(1, 1)));
+        }
+        if (nearness != nullptr) {
+          const Planes seen = visible.at(x + stride / 2 + shift);
+          const auto near = hn::LoadU(d, nearness + shift - least_shift);
+          const auto hidden = hn::Lt(near, hn::LoadU(d, seen[0]));
+          const auto hiding = hn::Gt(near, hn::LoadU(d, seen[1]));
+          cost = hn::IfThenElse(hidden, hn::Min(cost, hn::Set(d, guide.hidden_cost)), cost);
+          cost = hn::Add(cost, hn::IfThenElseZero(hiding, hn::Set(d, hiding_cost)));
+          cost = hn::Add(cost, hn::LoadU(d, guide.pull + label));
+        }
         hn::StoreU(cost, d, out + label);
       }
+      out += shifts;
+      x += stride;
     }
   }
 
@@ -113,34 +118,44 @@ class CostRows {
   void subtract_least(D d) {
     const hn::Rebind<std::uint8_t, D> bytes;
     const int lanes = static_cast<int>(hn::Lanes(d));
-    const int last = (labels_ - 1) / lanes * lanes;
-    const auto beyond = hn::IfThenZeroElse(hn::FirstN(d, labels_ - last), hn::Set(d, 255));
-    for (std::size_t node = 0; node < nodes_.size(); ++node) {
-      const auto load = [&](int label) {
-        return hn::PromoteTo(d, hn::LoadU(bytes, &costs_[node * labels_ + label]));
-      };
+    const int shifts = shifts_;
+    const int last = (shifts - 1) / lanes * lanes;
+    const auto beyond = hn::IfThenZeroElse(hn::FirstN(d, shifts - last), hn::Set(d, 255));
+    const std::uint8_t* in = costs_.data();
+    std::uint8_t* out = spare_.data();
+    for (std::size_t node = nodes_.size(); node > 0; --node, in += shifts, out += shifts) {
+      const auto load = [&](int label) { return hn::PromoteTo(d, hn::LoadU(bytes, in + label)); };
       auto least = hn::Or(load(last), beyond);
       for (int label = 0; label < last; label += lanes) least = hn::Min(least, load(label));
       least = hn::MinOfLanes(d, least);
       for (int label = 0; label <= last; label += lanes) {
-        hn::StoreU(hn::DemoteTo(bytes, hn::Sub(load(label), least)), bytes,
-                   &lowered_[node * labels_ + label]);
+        hn::StoreU(hn::DemoteTo(bytes, hn::Sub(load(label), least)), bytes, out + label);
       }
     }
-    costs_.swap(lowered_);
+    costs_.swap(spare_);
+  }
+
+  void keep_lesser_of_pairs(std::size_t pairs) {
+    const hn::CappedTag<std::uint8_t, max_lanes> d;
+    std::uint8_t* costs = costs_.data();
+    for (std::size_t pair = 0; pair < pairs; pair += hn::Lanes(d)) {
+      auto even = hn::Zero(d);
+      auto odd = hn::Zero(d);
+      hn::LoadInterleaved2(d, costs + 2 * pair, even, odd);
+      hn::StoreU(hn::Min(even, odd), d, costs + pair);
+    }
   }
 
   const Matching& matching_;
   const Guidance* guidance_;
   cv::Size size_;
-  int labels_;
+  int shifts_;
   std::vector<DescriptorRow> own_;
   std::vector<DescriptorRow> other_;
   std::vector<Guidance::Node> nodes_;
   std::vector<std::uint8_t> costs_;
-  std::vector<std::uint8_t> lowered_;
-  PaddedRow least_visible_;
-  PaddedRow most_visible_;
+  std::vector<std::uint8_t> spare_;
+  PaddedPlanes visible_;
 };
 
 }  // namespace
@@ -167,9 +182,9 @@ Buffer<std::uint8_t> matching_costs(const Matching& matching, int first_row, con
   std::optional<Guidance> guidance;
   if (!matching.own_guide.empty()) guidance.emplace(matching, model.labels);
   Buffer<std::uint8_t> costs(model.pixels() * model.labels);
+  const auto fill = HWY_DYNAMIC_DISPATCH(fill_cost_rows);
   for_bands(model.height, [&](int first, int end) {
-    HWY_DYNAMIC_DISPATCH(fill_cost_rows)
-    (matching, guidance ? &*guidance : nullptr, model, first_row, {first, end}, costs.data());
+    fill(matching, guidance ? &*guidance : nullptr, model, first_row, {first, end}, costs.data());
   });
   return costs;
 }

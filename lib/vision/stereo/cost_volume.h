@@ -20,6 +20,8 @@ struct Matching {
   /// An earlier pass's results, at this stride or a coarser one. Both or neither are empty.
   const Estimate& own_guide;
   const Estimate& other_guide;
+  /// A label stands for the best of this many shifts: a power of two, and 1 where there is a guide.
+  int label_step = 1;
   /// Subtract each node's least cost. Only a model whose energy is reported needs it.
   bool zero_least_cost = false;
 

@@ -20,56 +20,79 @@ HWY_BEFORE_NAMESPACE();
 namespace normprod::stereo::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int gx_shift = 5;
-constexpr int gy_shift = 6;
-constexpr int gx_cap = 10;
-constexpr int gy_cap = 8;
-constexpr int inner_weight = 3;
+constexpr int max_lanes = 64;
+constexpr int census_rings = 4;
+/// The census rings, then the gradients across and down.
+constexpr int descriptor_planes = census_rings + 2;
 
-/// A row of bytes that repeats its ends, so that a vector may be read at any column.
-class PaddedRow {
+/// A place in several padded rows of bytes.
+struct Planes {
+  const std::uint8_t* first;
+  int width;
+
+  const std::uint8_t* operator[](int plane) const { return first + plane * pitch(); }
+  std::ptrdiff_t pitch() const { return width + 2 * max_lanes; }
+  /// From column 0 to any column. A vector that lies wholly outside the row reads the padding.
+  Planes at(int column) const { return {first + std::clamp(column, -max_lanes, width), width}; }
+};
+
+class PaddedPlanes {
  public:
-  static constexpr int margin = 64;
+  PaddedPlanes(int width, int count) : width_(width), bytes_((width + 2 * max_lanes) * count) {}
 
-  explicit PaddedRow(int width) : width_(width), bytes_(width + 2 * margin) {}
-
-  std::uint8_t* data() { return &bytes_[margin]; }
-  const std::uint8_t* data() const { return &bytes_[margin]; }
-  void pad(std::uint8_t before, std::uint8_t after) {
-    std::fill_n(bytes_.begin(), margin, before);
-    std::fill_n(data() + width_, margin, after);
+  Planes planes() const { return {&bytes_[max_lanes], width_}; }
+  std::uint8_t* plane(int index) { return &bytes_[max_lanes + index * planes().pitch()]; }
+  void pad(int index, std::uint8_t before, std::uint8_t after) {
+    std::fill_n(plane(index) - max_lanes, max_lanes, before);
+    std::fill_n(plane(index) + width_, max_lanes, after);
   }
-  void pad() { pad(data()[0], data()[width_ - 1]); }
 
  private:
   int width_;
   std::vector<std::uint8_t> bytes_;
 };
 
+/// The costs of one pixel against a vector of the other view's pixels: 66 at most.
+template <class D>
+HWY_INLINE hn::Vec<D> distances(D d, Planes own, Planes other) {
+  const auto bits = [&](int plane) {
+    return hn::PopulationCount(hn::Xor(hn::Set(d, *own[plane]), hn::LoadU(d, other[plane])));
+  };
+  const auto difference = [&](int plane, std::uint8_t cap) {
+    const auto a = hn::Set(d, *own[plane]);
+    const auto b = hn::LoadU(d, other[plane]);
+    return hn::Min(hn::Sub(hn::Max(a, b), hn::Min(a, b)), hn::Set(d, cap));
+  };
+  // The nearest ring counts three times: it is the least likely to lie across a depth edge.
+  const auto nearest = bits(0);
+  auto sum = hn::Add(nearest, hn::Add(nearest, nearest));
+  for (int ring = 1; ring < census_rings; ++ring) sum = hn::Add(sum, bits(ring));
+  return hn::Add(sum, hn::Add(difference(census_rings, 10), difference(census_rings + 1, 8)));
+}
+
 /// The descriptors of one image row. They are cheaper to compute again than to store.
 class DescriptorRow {
  public:
-  static constexpr int rings = 4;
-  static constexpr int planes = rings + 2;
-
   explicit DescriptorRow(const View& view)
       : view_(view),
         width_(view.grey.cols),
-        pitch_(width_ + 2 * PaddedRow::margin),
+        pitch_(width_ + 2 * max_lanes),
         window_(static_cast<std::size_t>(side) * pitch_),
-        planes_(planes, PaddedRow(width_)) {
+        planes_(width_, descriptor_planes) {
     held_.fill(-side);
   }
 
   HWY_FLATTEN void describe(int y) {
     std::array<const std::int16_t*, side> rows{};
     for (int dy = -radius; dy <= radius; ++dy) rows[dy + radius] = grey_row(y + dy);
-    const hn::CappedTag<std::int16_t, PaddedRow::margin> d;
+    const hn::CappedTag<std::int16_t, max_lanes> d;
     const hn::Rebind<std::uint8_t, decltype(d)> bytes;
-    for (int x = 0; x < width_; x += static_cast<int>(hn::Lanes(d))) {
+    std::uint8_t* out = planes_.plane(0);
+    const std::ptrdiff_t pitch = planes().pitch();
+    for (int x = 0, width = width_; x < width; x += static_cast<int>(hn::Lanes(d))) {
       const auto at = [&](int dx, int dy) { return hn::LoadU(d, rows[dy + radius] + x + dx); };
       const auto store = [&](int plane, auto value) {
-        hn::StoreU(hn::DemoteTo(bytes, value), bytes, planes_[plane].data() + x);
+        hn::StoreU(hn::DemoteTo(bytes, value), bytes, out + plane * pitch + x);
       };
       const auto centre = at(0, 0);
       // Whether each is brighter than the centre, of two neighbours and their three quarter turns.
@@ -94,36 +117,18 @@ class DescriptorRow {
       const auto falling = hn::Sub(at(1, 1), at(-1, -1));
       const auto rising = hn::Sub(at(1, -1), at(-1, 1));
       const auto middle = hn::Set(d, 128);
-      store(rings, hn::Add(middle, hn::ShiftRightSame(hn::Add(across, hn::Add(falling, rising)),
-                                                      gx_shift)));
-      store(rings + 1,
-            hn::Add(middle, hn::ShiftRightSame(hn::Add(down, hn::Sub(falling, rising)), gy_shift)));
+      store(census_rings,
+            hn::Add(middle, hn::ShiftRight<5>(hn::Add(across, hn::Add(falling, rising)))));
+      store(census_rings + 1,
+            hn::Add(middle, hn::ShiftRight<6>(hn::Add(down, hn::Sub(falling, rising)))));
     }
-    for (PaddedRow& plane : planes_) plane.pad();
+    // Outside the image, a match costs what it does at the nearest column inside.
+    for (int plane = 0; plane < descriptor_planes; ++plane) {
+      planes_.pad(plane, planes_.plane(plane)[0], planes_.plane(plane)[width_ - 1]);
+    }
   }
 
-  /// The costs of this row's pixel `x` against a vector of `other`'s pixels from `column` on.
-  template <class D>
-  HWY_INLINE hn::Vec<D> distances(D d, int x, const DescriptorRow& other, int column) const {
-    const auto own = [&](int plane) { return hn::Set(d, planes_[plane].data()[x]); };
-    const auto theirs = [&](int plane) {
-      return hn::LoadU(d, other.planes_[plane].data() + column);
-    };
-    const auto difference = [&](int plane, std::uint8_t cap) {
-      const auto a = own(plane);
-      const auto b = theirs(plane);
-      return hn::Min(hn::Sub(hn::Max(a, b), hn::Min(a, b)), hn::Set(d, cap));
-    };
-    const auto bits = [&](int plane) {
-      return hn::PopulationCount(hn::Xor(own(plane), theirs(plane)));
-    };
-    auto sum = hn::Add(difference(rings, gx_cap), difference(rings + 1, gy_cap));
-    for (int plane = 1; plane < rings; ++plane) sum = hn::Add(sum, bits(plane));
-    // The nearest ring counts three times: it is the least likely to lie across a depth edge.
-    const auto nearest = bits(0);
-    for (int count = 0; count < inner_weight; ++count) sum = hn::Add(sum, nearest);
-    return sum;
-  }
+  Planes planes() const { return planes_.planes(); }
 
  private:
   static constexpr int radius = 3;
@@ -146,7 +151,7 @@ class DescriptorRow {
   int pitch_;
   std::vector<std::int16_t> window_;
   std::array<int, side> held_{};
-  std::vector<PaddedRow> planes_;
+  PaddedPlanes planes_;
 };
 
 }  // namespace normprod::stereo::HWY_NAMESPACE

@@ -11,6 +11,15 @@ enum Side : int { left_side = -1, right_side = 1 };
 
 inline Side opposite(Side side) { return side == left_side ? right_side : left_side; }
 
+template <class T>
+struct BothViews {
+  T left;
+  T right;
+
+  T& operator[](Side side) { return side == left_side ? left : right; }
+  const T& operator[](Side side) const { return side == left_side ? left : right; }
+};
+
 /// What comparing the two views' maps says of a pixel.
 enum Status : std::uint8_t {
   matched,

@@ -11,13 +11,12 @@
 namespace normprod::stereo {
 namespace {
 
-constexpr int final_spacing = 2;
-constexpr int keep_occluded = 1;
-constexpr float even_margin = 20;
-constexpr float edge_height = 4;
-constexpr int confidence_window = 7;
-constexpr int edge_window = 5;
-constexpr float occluded_trust = 0.0;
+constexpr int median_spacing = 2;
+/// Each of these halves the confidence: so small a margin, and so high a step between neighbours.
+constexpr float even_margin = 40;
+constexpr float edge_height = 6;
+/// What is left of the confidence where the views disagree.
+constexpr float unmatched_trust = 0.15F;
 
 /// The solver's margin where both views agree, spread a little, and lowered at depth edges.
 cv::Mat1f confidence_of(const Estimate& estimate, const cv::Mat1f& margin,
@@ -26,15 +25,14 @@ cv::Mat1f confidence_of(const Estimate& estimate, const cv::Mat1f& margin,
   for_rows(sure.rows, [&](int y) {
     for (int x = 0; x < sure.cols; ++x) {
       const bool agreed = estimate.status.empty() || estimate.status(y, x) == matched;
-      sure(y, x) = (agreed ? 1 : occluded_trust) * (1 - even_margin / (margin(y, x) + even_margin));
+      sure(y, x) =
+          (agreed ? 1 : unmatched_trust) * (1 - even_margin / (margin(y, x) + even_margin));
     }
   });
   cv::Mat1f confidence = enlarged(sure, estimate.stride, disparity.size());
-  cv::GaussianBlur(confidence, confidence, {confidence_window, confidence_window},
-                   confidence_window / 2.0);
+  cv::GaussianBlur(confidence, confidence, {7, 7}, 3);
   cv::Mat1f step;
-  cv::morphologyEx(disparity, step, cv::MORPH_GRADIENT,
-                   cv::Mat::ones(edge_window, edge_window, CV_8U));
+  cv::morphologyEx(disparity, step, cv::MORPH_GRADIENT, cv::Mat::ones(3, 3, CV_8U));
   for_rows(step.rows, [&](int y) {
     for (int x = 0; x < step.cols; ++x) {
       const float steepness = step(y, x) / edge_height;
@@ -58,14 +56,14 @@ DisparityMap finish_map(const Pair& pair, const Guides& guides, const StereoOpti
     }
     fill_unmatched(left_side, range, estimate);
     // The model knew what is occluded, and has filled that from all sides.
-    if (keep_occluded) solution.disparity.copyTo(estimate.disparity, estimate.status == occluded);
+    solution.disparity.copyTo(estimate.disparity, estimate.status == occluded);
   }
 
   DisparityMap map;
   map.disparity = options.median_radius == 0
                       ? enlarged(estimate.disparity, options.stride, view.size())
                       : weighted_median(estimate.disparity, options.stride, view, range,
-                                        {options.median_radius, final_spacing});
+                                        {options.median_radius, median_spacing});
   if (options.confidence) map.confidence = confidence_of(estimate, solution.margin, map.disparity);
   return map;
 }

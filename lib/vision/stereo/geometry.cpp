@@ -111,8 +111,8 @@ cv::Mat3b point_colours(const cv::Mat& image) {
     planes.resize(planes.size() < 3 ? 1 : 3);
     planes.resize(3, planes[0].clone());
   } else {
-    const stereo::View view = stereo::view_of(image);
-    planes.assign(view.colour.begin(), view.colour.end());
+    const stereo::Pyramid stretched = stereo::pyramid_of(image);
+    for (const cv::Mat1b& plane : stretched.at(1).colour) planes.push_back(plane.clone());
   }
   cv::Mat3b colours;
   cv::merge(planes, colours);

@@ -2,36 +2,32 @@
 
 #include "stereo/rows.h"
 
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 namespace normprod::stereo {
 namespace {
 
-constexpr float flat1 = 16;
-constexpr float edge1 = 4;
-constexpr float contrast1 = 24;
-constexpr float flat2 = 8;
-constexpr float edge2 = 2;
-constexpr float contrast2 = 32;
-constexpr float flat4 = 6;
-constexpr float edge4 = 2;
-constexpr float vertical_share = 1;
-constexpr int window_reach = 2;
+/// An edge's weight falls as a square from `flat` to `weakest`, which it reaches at `contrast`.
+struct EdgeRule {
+  std::uint8_t flat;
+  std::uint8_t weakest;
+  std::uint8_t contrast;
+};
+
+/// A coarser node's cost is a mean over more pixels, so its edges weigh less.
+EdgeRule edge_rule(int stride) {
+  if (stride == 1) return {20, 4, 24};
+  return stride == 2 ? EdgeRule{9, 2, 26} : EdgeRule{5, 1, 26};
+}
 
 /// Weights for `count` edges between two runs of pixels of a view.
-void weigh_edges(const View& view, cv::Point from, cv::Point to, int count, int stride,
+void weigh_edges(const View& view, cv::Point from, cv::Point to, int count, EdgeRule rule,
                  std::uint8_t* __restrict weights) {
-  const float k = from.y != to.y ? vertical_share : 1;
-  const float flat = k * (stride == 1 ? flat1 : stride == 2 ? flat2 : flat4);
-  const auto weakest = static_cast<std::uint8_t>(cvRound(k * (stride == 1   ? edge1
-                                                              : stride == 2 ? edge2
-                                                                            : edge4)));
-  const auto contrast = static_cast<std::uint8_t>(stride == 1 ? contrast1 : contrast2);
+  const std::uint8_t weakest = rule.weakest;
+  const std::uint8_t contrast = rule.contrast;
   const auto gain =
-      static_cast<std::uint16_t>(65536 * (flat - weakest + 0.5F) / (contrast * contrast));
+      static_cast<std::uint16_t>(65536 * (rule.flat - weakest + 0.5) / (contrast * contrast));
   std::array<const std::uint8_t*, 3> a{};
   std::array<const std::uint8_t*, 3> b{};
   for (int channel = 0; channel < 3; ++channel) {
@@ -55,44 +51,32 @@ Buffer<std::uint8_t> edge_weights(const Matching& matching, cv::Range rows) {
   const View& view = matching.own.at(matching.stride);
   const int width = view.size().width;
   const std::size_t nodes = static_cast<std::size_t>(width) * rows.size();
+  const EdgeRule rule = edge_rule(matching.stride);
   Buffer<std::uint8_t> weights(2 * nodes);
   for_rows(rows.size(), [&](int row) {
     const int y = rows.start + row;
     std::uint8_t* across = &weights[static_cast<std::size_t>(row) * width];
-    weigh_edges(view, {0, y}, {1, y}, width - 1, matching.stride, across);
+    weigh_edges(view, {0, y}, {1, y}, width - 1, rule, across);
     across[width - 1] = 0;
-    weigh_edges(view, {0, y}, {0, std::min(y + 1, rows.end - 1)}, width, matching.stride,
-                across + nodes);
+    weigh_edges(view, {0, y}, {0, std::min(y + 1, rows.end - 1)}, width, rule, across + nodes);
   });
   return weights;
 }
 
-/// A window holds the guide's disparity, and as much of the disparities around it as fits.
+/// Centres each node's window on the guide, as far as the range allows.
 Buffer<std::int32_t> window_offsets(const Matching& matching, int labels, cv::Range rows) {
-  const Estimate& guide = matching.own_guide;
-  const int coarser = log2_of(guide.stride / matching.stride);
+  const int coarser = log2_of(matching.own_guide.stride / matching.stride);
   const int width = matching.own.at(matching.stride).size().width;
-  const cv::Range guide_rows(rows.start >> coarser, ((rows.end - 1) >> coarser) + 1);
-  const cv::Mat1f disparity = guide.disparity.rowRange(guide_rows);
-  const cv::Mat around = cv::Mat::ones(2 * window_reach + 1, 2 * window_reach + 1, CV_8U);
-  cv::Mat1f least;
-  cv::Mat1f most;
-  cv::erode(disparity, least, around);
-  cv::dilate(disparity, most, around);
-
+  const auto side = static_cast<float>(matching.side);
   const float half = static_cast<float>(labels - 1) / 2;
-  const float play = std::max(0.0F, half - 2);
   const int lowest = matching.least_shift();
   const int highest = lowest + matching.range.count() - labels;
   Buffer<std::int32_t> offsets(static_cast<std::size_t>(width) * rows.size());
   for_rows(rows.size(), [&](int row) {
-    const int y = ((rows.start + row) >> coarser) - guide_rows.start;
+    const float* guide = matching.own_guide.disparity[(rows.start + row) >> coarser];
+    std::int32_t* out = &offsets[static_cast<std::size_t>(row) * width];
     for (int x = 0; x < width; ++x) {
-      const int at = x >> coarser;
-      const float own = disparity(y, at);
-      const float centre = std::clamp((least(y, at) + most(y, at)) / 2, own - play, own + play);
-      offsets[static_cast<std::size_t>(row) * width + x] =
-          std::clamp(cvRound(static_cast<float>(matching.side) * centre - half), lowest, highest);
+      out[x] = std::clamp(cvRound(side * guide[x >> coarser] - half), lowest, highest);
     }
   });
   return offsets;
@@ -112,7 +96,7 @@ GridMrf matching_model(const Matching& matching, const ModelShape& shape, cv::Ra
                 .labels = shape.labels,
                 .smoothness = shape.smoothness};
   if (shape.follow_contrast) model.edge_weights = edge_weights(matching, rows);
-  if (shape.labels < matching.range.count()) {
+  if (shape.labels * matching.label_step < matching.range.count()) {
     model.offsets = window_offsets(matching, shape.labels, rows);
   }
   model.costs = matching_costs(matching, rows.start, model);
@@ -122,9 +106,12 @@ GridMrf matching_model(const Matching& matching, const ModelShape& shape, cv::Ra
 cv::Mat1f disparities_of(const Matching& matching, const GridMrf& model,
                          const GridSolution& solution) {
   const auto& costs = std::get<Buffer<std::uint8_t>>(model.costs);
-  const int first_shift = model.offsets.empty() ? matching.least_shift() : 0;
+  const auto step = static_cast<float>(matching.label_step);
+  const auto side = static_cast<float>(matching.side);
+  const float first_shift = (model.offsets.empty() ? matching.least_shift() : 0) + (step - 1) / 2;
   cv::Mat1f disparity(model.height, model.width);
   for_rows(model.height, [&](int y) {
+    float* out = disparity[y];
     for (int x = 0; x < model.width; ++x) {
       const std::size_t node = static_cast<std::size_t>(y) * model.width + x;
       const int label = solution.labeling[node];
@@ -136,7 +123,7 @@ cv::Mat1f disparities_of(const Matching& matching, const GridMrf& model,
         const std::uint8_t* cost = &costs[node * model.labels + index];
         fraction = between_labels(cost[-1], cost[0], cost[1]);
       }
-      disparity(y, x) = static_cast<float>(matching.side) * (first_shift + label + fraction);
+      out[x] = matching.range.clamp(side * (first_shift + step * (label + fraction)));
     }
   });
   return disparity;

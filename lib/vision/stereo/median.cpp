@@ -17,12 +17,14 @@ namespace normprod::stereo::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
-static constexpr int max_lanes = 32;
-static constexpr int max_taps =
-    (2 * MedianWindow::max_radius + 1) * (2 * MedianWindow::max_radius + 1);
+constexpr int max_lanes = 32;
+constexpr int max_taps = (2 * MedianWindow::max_radius + 1) * (2 * MedianWindow::max_radius + 1);
+/// The difference in colour, summed over the channels, at which a tap's weight ends; it is less by
+/// `distance_share` at the window's edge.
 constexpr int colour_reach = 80;
 constexpr float distance_share = 0.25;
-constexpr int median_power = 1;
+/// In pixels. The median only has to pick the surface that the mean is then taken over.
+constexpr float median_precision = 1;
 constexpr float mean_reach = 2;
 
 using Tag = hn::CappedTag<std::int16_t, max_lanes>;
@@ -35,9 +37,10 @@ class MedianBand {
  public:
   MedianBand(const cv::Mat1f& disparity, int scale, const View& view, DisparityRange range,
              MedianWindow window, cv::Range rows)
-      : reach_(window.radius * window.spacing),
+      : range_(range),
+        reach_(window.radius * window.spacing),
         width_(view.size().width),
-        pitch_(width_ + 2 * reach_ + max_lanes),
+        pitch_(width_ + 2 * (reach_ + max_lanes)),
         plane_size_(static_cast<std::ptrdiff_t>(pitch_) * (rows.size() + 2 * reach_)),
         first_row_(rows.start),
         least_(static_cast<float>(range.min - 1)),
@@ -64,7 +67,7 @@ class MedianBand {
     HWY_ALIGN std::array<std::int16_t, max_lanes> counts;
     for (int x = 0; x < width_; x += lanes) {
       const std::int16_t* centre = row(y) + x;
-      const Vector median = bisect(centre, weigh(centre));
+      const Vector median = bisect(centre);
       const Vector near = hn::Set(d, static_cast<std::int16_t>(mean_reach * steps_ + 1));
       Vector sum = hn::Zero(d);
       Vector count = hn::Zero(d);
@@ -81,9 +84,10 @@ class MedianBand {
       hn::Store(hn::Max(hn::Add(count, count), hn::Set(d, 1)), d, counts.data());
       const float unit = 1 / steps_;
       const float least = least_;
+      const DisparityRange range = range_;
       for (int lane = 0, end = std::min(lanes, width_ - x); lane < end; ++lane) {
-        out[x + lane] =
-            least + unit * (medians[lane] + static_cast<float>(sums[lane]) / counts[lane]);
+        out[x + lane] = range.clamp(
+            least + unit * (medians[lane] + static_cast<float>(sums[lane]) / counts[lane]));
       }
     }
   }
@@ -97,6 +101,16 @@ class MedianBand {
 
   std::int16_t* row(int y) { return &planes_[(y - first_row_ + reach_) * pitch_ + reach_]; }
 
+  /// Repeats each of `count` values, in place.
+  static void double_up(std::int16_t* values, int count) {
+    const Tag d;
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    for (int x = (count - 1) / lanes * lanes; x >= 0; x -= lanes) {
+      const Vector vector = hn::LoadU(d, values + x);
+      hn::StoreInterleaved2(vector, vector, d, values + 2 * x);
+    }
+  }
+
   void load_row(const cv::Mat1f& disparity, int scale, const View& view, int y) {
     const int source = std::clamp(y, 0, view.size().height - 1);
     const float* values = disparity[source / scale];
@@ -106,10 +120,7 @@ class MedianBand {
     for (int x = 0, count = disparity.cols; x < count; ++x) {
       out[x] = static_cast<std::int16_t>((values[x] - least) * steps + 0.5F);
     }
-    if (scale > 1) {
-      const int coarser = log2_of(scale);
-      for (int x = width_ - 1; x > 0; --x) out[x] = out[x >> coarser];
-    }
+    for (int held = scale; held > 1; held /= 2) double_up(out, (width_ - 1) / held + 1);
     for (int plane = 0; plane < 4; ++plane, out += plane_size_) {
       if (plane > 0) std::copy_n(view.colour[plane - 1][source], width_, out);
       std::fill_n(out - reach_, reach_, out[0]);
@@ -133,9 +144,7 @@ class MedianBand {
           hn::Add(distance(channel(1, tap.offset), blue), distance(channel(2, tap.offset), green)),
           distance(channel(3, tap.offset), red));
       const Vector like = hn::Max(hn::Sub(hn::Set(d, tap.reach), unlike), hn::Zero(d));
-      Vector weight = like;
-      if (median_power >= 1) weight = hn::ShiftRight<6>(hn::Mul(like, like));
-      if (median_power >= 2) weight = hn::ShiftRight<7>(hn::Mul(weight, weight));
+      const Vector weight = hn::ShiftRight<6>(hn::Mul(like, like));
       hn::Store(weight, d, out);
       out += max_lanes;
       total = hn::Add(total, weight);
@@ -143,8 +152,8 @@ class MedianBand {
     return total;
   }
 
-  /// The weighted median, to an eighth of a pixel.
-  Vector bisect(const std::int16_t* centre, Vector total) const {
+  /// The weighted median, by bisection. Within a surface, it ends before the taps are weighed.
+  Vector bisect(const std::int16_t* centre) {
     const Tag d;
     Vector low = hn::LoadU(d, centre);
     Vector high = low;
@@ -153,13 +162,14 @@ class MedianBand {
       low = hn::Min(low, value);
       high = hn::Max(high, value);
     }
-    const Vector half = hn::ShiftRight<1>(total);
-    const Vector precision = hn::Set(d, static_cast<std::int16_t>(steps_ / 8));
-    while (true) {
+    Vector half = hn::Zero(d);
+    const Vector precision = hn::Set(d, static_cast<std::int16_t>(steps_ * median_precision));
+    for (int round = 0;; ++round) {
       const Vector span = hn::Sub(high, low);
       const Vector middle = hn::Add(low, hn::ShiftRight<1>(span));
       const auto open = hn::Gt(span, precision);
       if (hn::AllFalse(d, open)) return middle;
+      if (round == 0) half = hn::ShiftRight<1>(weigh(centre));
       Vector above = hn::Zero(d);
       const std::int16_t* weight = weights_.data();
       for (const Tap tap : taps_) {
@@ -175,6 +185,7 @@ class MedianBand {
   }
 
   HWY_ALIGN std::array<std::int16_t, max_taps * max_lanes> weights_;
+  DisparityRange range_;
   int reach_;
   int width_;
   int pitch_;

@@ -18,7 +18,6 @@ constexpr int landmark_count = 300;
 constexpr int least_support = 30;
 /// In pixels. A smaller offset costs less than resampling does.
 constexpr float least_offset = 0.15;
-constexpr int verbose = 0;
 
 /// Brings the right view into line, and surveys the result. A large offset spoils the survey that
 /// measures it, so that takes several rounds.
@@ -34,15 +33,11 @@ Survey align_and_survey(Pair& pair, int scale, bool correct, MemoryBudget budget
         correct && rest.support() >= least_support && std::abs(rest.extreme()) > least_offset;
     if (corrects) {
       total += rest;
-      pair.right = Pyramid(total.corrected(original.at(1)));
+      pair.right = Pyramid(size, [&](View& moved) { total.correct(original.at(1), moved); });
       pair.findings.vertical_offset = total.extreme();
     }
     const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 3.0);
     if (corrects && !settled && round < 4) continue;
-    if (verbose)
-      fmt::print("[sc{} r{} lm {}/{} share {:.2f} off {:.2f} neg {:.3f}]", scale, round,
-                 rest.support(), landmarks.size(), survey.share_matched(), total.extreme(),
-                 survey.share_outside({0, 10000}));
 
     const bool testable = std::min(size.width, size.height) >= 64;
     const bool few_agree = rest.support() < std::max<int>(least_support, landmarks.size() / 6);
@@ -98,8 +93,8 @@ void warn_of_range(const Survey& survey, StereoFindings& findings) {
 Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options,
                   MemoryBudget budget) {
   Pair pair;
-  tbb::parallel_invoke([&] { pair.left = Pyramid(view_of(left)); },
-                       [&] { pair.right = Pyramid(view_of(right)); });
+  tbb::parallel_invoke([&] { pair.left = pyramid_of(left); },
+                       [&] { pair.right = pyramid_of(right); });
   const int scale = Survey::scale_for(left.size(), !options.max_disparity);
   const Survey survey = align_and_survey(pair, scale, options.align, budget);
   pair.findings.range = choose_range(survey, options, left.cols);

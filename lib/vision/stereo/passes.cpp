@@ -3,8 +3,8 @@
 #include "stereo/consistency.h"
 #include "stereo/median.h"
 #include "stereo/planes.h"
+#include "stereo/rows.h"
 
-#include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
@@ -12,16 +12,12 @@
 namespace normprod::stereo {
 namespace {
 
-static constexpr int most_nodes = 700'000;
-/// Nodes × labels of the first pass, which has no guide and so holds the whole range.
-static constexpr double most_first_costs = 60e6;
+constexpr int most_nodes = 700'000;
+/// Nodes × disparities of the first pass, which has no guide and so holds the whole range.
+constexpr double most_first_costs = 120e6;
 
-constexpr int pass_iterations = 1;
-constexpr float coarse_truncation = 1.34;
-constexpr float coarse_truncation4 = 1.34;
-constexpr int island_pixels = 40;
-constexpr int complete_right = 0;
-constexpr int pass_radius = 3;
+/// Matches that stand alone in no more pixels than this are taken for errors.
+constexpr int island_pixels = 24;
 
 }  // namespace
 
@@ -47,68 +43,77 @@ Guides::Guides(const Pair& pair, const StereoOptions& options, MemoryBudget budg
   const auto count = static_cast<double>(strides.size());
   for (int pass = 0; pass < count; ++pass) {
     const Progress part = progress.part(pass / count, (pass + 1) / count);
-    run_pass(strides[pass], pass + 1 == count, part);
+    run_pass(strides[pass], part);
     if (!part.advance(1)) break;
   }
   segments_ = {};
 }
 
+int Guides::label_step(int stride) const {
+  const bool first_pass = of(left_side).empty() && !options_.passes.empty();
+  return first_pass && stride > 1 && !range_is_narrow() ? 2 : 1;
+}
+
 Matching Guides::matching(Side side, int stride) const {
-  return {side,   pair_.view(side), pair_.view(opposite(side)), pair_.findings.range,
-          stride, of(side),         of(opposite(side))};
+  const Side other = opposite(side);
+  return {side,   pair_.view(side), pair_.view(other), pair_.findings.range,
+          stride, of(side),         of(other),         label_step(stride)};
 }
 
 ModelShape Guides::shape(int stride) const {
   const int count = pair_.findings.range.count();
-  const bool whole_range = of(left_side).empty() || count <= 2 * options_.window;
+  const int step = label_step(stride);
+  const bool whole_range = of(left_side).empty() || range_is_narrow();
   ModelShape shape{options_.smoothness, options_.follow_contrast,
-                   whole_range ? count : options_.window};
+                   whole_range ? (count + step - 1) / step : options_.window};
   // Nodes that lie further apart differ by more on one slanted surface.
-  if (stride > 1)
-    shape.smoothness.truncation = std::round(shape.smoothness.truncation *
-                                             (stride > 2 ? coarse_truncation4 : coarse_truncation));
+  if (stride > 1) shape.smoothness.truncation += 1;
+  shape.smoothness.weight *= step;
+  shape.smoothness.truncation /= step;
   return shape;
 }
 
-void Guides::run_pass(int stride, bool last, const Progress& progress) {
-  // The last pass's right view only says what is visible, so its gaps can stay.
-  const std::vector<Side> completed =
-      last && !complete_right ? std::vector{left_side} : std::vector{left_side, right_side};
-  std::array<Estimate, 2> next;
+Estimate Guides::solve_view(Side side, int stride, const Progress& progress) const {
+  const GridOptions grid_options{.polish = false, .widest = Precision::int16};
+  return {stride, solve_in_bands(matching(side, stride), shape(stride), {.max_iterations = 1},
+                                 grid_options, budget_, progress)
+                      .disparity};
+}
+
+void Guides::run_pass(int stride, const Progress& progress) {
+  const bool first = of(left_side).empty();
+  BothViews<Estimate> next;
   const auto solve_views = [&] {
-    for (const int view : {0, 1}) {
-      const Matching matched_view = matching(view == 0 ? left_side : right_side, stride);
-      next[view] = {stride,
-                    solve_in_bands(matched_view, shape(stride), {.max_iterations = pass_iterations},
-                                   {.polish = false, .widest = Precision::int16}, budget_,
-                                   progress.part(0.4 * view, 0.4 * (view + 1)))
-                        .disparity};
-    }
+    next[left_side] = solve_view(left_side, stride, progress.part(0, 0.4));
+    next[right_side] = solve_view(right_side, stride, progress.part(0.4, 0.8));
   };
+  // Segmenting takes one thread for each view, so it runs beside the solves.
   const auto segment_views = [&] {
-    if (!options_.planes || (!of(left_side).empty() && of(left_side).stride == stride)) return;
-    tbb::parallel_for_each(completed, [&](Side side) {
-      segments_[side == right_side] = segment(pair_.view(side).at(stride));
+    if (!options_.planes || (!first && of(left_side).stride == stride)) return;
+    for_both_sides([&](Side side) {
+      segments_[side] = std::make_unique<Segments>(pair_.view(side).at(stride));
     });
   };
   tbb::parallel_invoke(solve_views, segment_views);
-  if (!of(left_side).empty() && progress.stopped()) return;
+  if (!first && progress.stopped()) return;
 
-  next[0].status = cross_check(left_side, next[0], next[1]);
-  next[1].status = cross_check(right_side, next[1], next[0]);
-  tbb::parallel_for_each(completed, [&](Side side) { complete(side, next[side == right_side]); });
+  for_both_sides([&](Side side) {
+    next[side].status = cross_check(side, next[side], next[opposite(side)]);
+    reject_islands(next[side], island_pixels / (stride * stride));
+  });
+  if (options_.planes) {
+    for_both_sides([&](Side side) {
+      next[side].plane = plane_map(side, next[side], next[opposite(side)], *segments_[side]);
+    });
+  }
+  for_both_sides([&](Side side) {
+    Estimate& estimate = next[side];
+    fill_unmatched(side, pair_.findings.range, estimate);
+    if (options_.median_radius == 0) return;
+    estimate.disparity = weighted_median(estimate.disparity, 1, pair_.view(side).at(stride),
+                                         pair_.findings.range, {options_.median_radius, 1});
+  });
   estimates_ = next;
-}
-
-void Guides::complete(Side side, Estimate& estimate) const {
-  const DisparityRange range = pair_.findings.range;
-  reject_islands(estimate, island_pixels / (estimate.stride * estimate.stride));
-  if (options_.planes) estimate.plane = fit_planes(estimate, segments_[side == right_side]);
-  fill_unmatched(side, range, estimate);
-  if (options_.median_radius == 0 || pass_radius == 0) return;
-  estimate.disparity = weighted_median(
-      estimate.disparity, 1, pair_.view(side).at(estimate.stride), range,
-      {std::min(pass_radius, options_.median_radius), estimate.stride == 1 ? 2 : 1});
 }
 
 }  // namespace normprod::stereo

@@ -4,7 +4,7 @@
 #include "stereo/pair.h"
 #include "stereo/segments.h"
 
-#include <array>
+#include <memory>
 
 namespace normprod::stereo {
 
@@ -20,20 +20,22 @@ class Guides {
          const Progress& progress);
 
   /// Empty if there were no passes.
-  const Estimate& of(Side side) const { return estimates_[side == right_side]; }
+  const Estimate& of(Side side) const { return estimates_[side]; }
 
   Matching matching(Side side, int stride) const;
   ModelShape shape(int stride) const;
 
  private:
-  void run_pass(int stride, bool last, const Progress& progress);
-  void complete(Side side, Estimate& estimate) const;
+  bool range_is_narrow() const { return pair_.findings.range.count() <= 2 * options_.window; }
+  int label_step(int stride) const;
+  Estimate solve_view(Side side, int stride, const Progress& progress) const;
+  void run_pass(int stride, const Progress& progress);
 
   const Pair& pair_;
   const StereoOptions& options_;
   MemoryBudget budget_;
-  std::array<Estimate, 2> estimates_;
-  std::array<std::vector<Segments>, 2> segments_;
+  BothViews<Estimate> estimates_;
+  BothViews<std::unique_ptr<Segments>> segments_;
 };
 
 }  // namespace normprod::stereo

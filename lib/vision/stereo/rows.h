@@ -1,7 +1,10 @@
 #pragma once
 
+#include "stereo/estimate.h"
+
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 namespace normprod::stereo {
 
@@ -17,6 +20,11 @@ void for_rows(int rows, const Work& work) {
   for_bands(rows, [&](int first, int end) {
     for (int y = first; y < end; ++y) work(y);
   });
+}
+
+template <class Work>
+void for_both_sides(const Work& work) {
+  tbb::parallel_invoke([&] { work(left_side); }, [&] { work(right_side); });
 }
 
 }  // namespace normprod::stereo

@@ -14,8 +14,6 @@ namespace normprod {
 namespace stereo {
 namespace {
 
-constexpr int final_polish = 0;
-
 static_assert(StereoOptions::max_median_radius == MedianWindow::max_radius);
 
 void require(bool holds, const std::string& message) {
@@ -27,6 +25,8 @@ void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& op
           "each view must be a grey or colour image");
   require(left.size() == right.size(), fmt::format("the views differ in size: {} × {} and {} × {}",
                                                    left.cols, left.rows, right.cols, right.rows));
+  require(std::max(left.cols, left.rows) <= StereoOptions::max_side,
+          fmt::format("the views may have {} pixels on a side at most", StereoOptions::max_side));
   validate(options);
 }
 
@@ -45,7 +45,7 @@ MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoO
   validate(left, right, options);
   const MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
   // Refuses at once what cannot fit, whatever range is found.
-  plan_bands(strided(left.size(), options.stride), options.window,
+  plan_bands(strided(left.size(), options.stride), std::min(options.window, 16),
              StereoMatcher::default_solve_options(), {.widest = Precision::int16}, budget);
   return budget;
 }
@@ -115,11 +115,10 @@ StereoSolution StereoMatcher::solve(const SolveOptions& options, const Progress&
   const stereo::ModelShape shape = prepared_->guides.shape(stride);
   // Wide lanes take more memory, and only beliefs and the last digits of the gap need them.
   const bool fine = options.epsilon > 0 || options.relative_gap < 1e-3;
-  const GridOptions grid_options{
-      .moments = options.epsilon > 0,
-      .margin = prepared_->options.confidence,
-      .polish = stereo::final_polish || options.max_iterations.value_or(3) > 2,
-      .widest = fine ? Precision::float32 : Precision::int16};
+  const GridOptions grid_options{.moments = options.epsilon > 0,
+                                 .margin = prepared_->options.confidence,
+                                 .polish = options.max_iterations.value_or(3) > 2,
+                                 .widest = fine ? Precision::float32 : Precision::int16};
   StereoSolution solution = solve_in_bands(prepared_->final_matching(), shape, options,
                                            grid_options, prepared_->budget, progress);
   solution.description = fmt::format(

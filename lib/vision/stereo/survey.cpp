@@ -7,12 +7,15 @@
 namespace normprod::stereo {
 namespace {
 
-constexpr float thorough_cells = 10e6;
-constexpr float quick_cells = 1.2e6;
-constexpr int survey_island = 24;
-constexpr float range_margin = 0.08;
+constexpr int stride = 2;
+/// Pixels × disparities of the small views.
+constexpr double thorough_cells = 10e6;
+constexpr double quick_cells = 0.6e6;
+/// A match is trusted if it beats its rivals by this much, and lies among more than so many nodes.
 constexpr float least_margin = 10;
-constexpr float survey_weight = 1;
+constexpr int largest_island = 6;
+/// As a share of the range that was seen.
+constexpr double range_margin = 0.08;
 
 }  // namespace
 
@@ -27,26 +30,23 @@ int Survey::scale_for(cv::Size size, bool thorough) {
 
 Survey::Survey(const Pyramid& left, const Pyramid& right, int scale, MemoryBudget budget)
     : scale_(scale), grey_(left.at(scale).grey) {
-  const Pyramid small_left = left.from(scale);
-  const Pyramid small_right = right.from(scale);
+  const BothViews<Pyramid> small{left.from(scale), right.from(scale)};
   const DisparityRange range{-grey_.cols / 2, grey_.cols / 2};
-  const ModelShape shape{.smoothness = {.weight = survey_weight, .truncation = 3},
-                         .labels = range.count()};
-  const auto match = [&](Side side, const Pyramid& own, const Pyramid& other) {
+  const ModelShape shape{.smoothness = {.truncation = 2}, .labels = range.count()};
+  const auto match = [&](Side side) {
     const Estimate none;
-    const GridOptions grid_options{
-        .margin = side == left_side, .polish = false, .widest = Precision::int16};
-    return solve_in_bands({side, own, other, range, 1, none, none}, shape, {.max_iterations = 1},
-                          grid_options, budget, {});
+    return solve_in_bands(
+        {side, small[side], small[opposite(side)], range, stride, none, none}, shape,
+        {.max_iterations = 1},
+        {.margin = side == left_side, .polish = false, .widest = Precision::int16}, budget, {});
   };
-  const StereoSolution solution = match(left_side, small_left, small_right);
-  Estimate seen_left{.disparity = solution.disparity};
-  const Estimate seen_right{.disparity = match(right_side, small_right, small_left).disparity};
-  seen_left.status = cross_check(left_side, seen_left, seen_right);
-  seen_left.status.setTo(mismatched, solution.margin < least_margin);
-  reject_islands(seen_left, survey_island);
-  disparity_ = seen_left.disparity;
-  trusted_ = seen_left.status == matched;
+  const StereoSolution solution = match(left_side);
+  BothViews<Estimate> seen{{stride, solution.disparity}, {stride, match(right_side).disparity}};
+  seen.left.status = cross_check(left_side, seen.left, seen.right);
+  seen.left.status.setTo(mismatched, solution.margin < least_margin);
+  reject_islands(seen.left, largest_island);
+  disparity_ = seen.left.disparity;
+  trusted_ = seen.left.status == matched;
 }
 
 std::optional<DisparityRange> Survey::range() const {
@@ -80,7 +80,8 @@ std::vector<Match> Survey::landmarks(int count) const {
       cv::Point best;
       for (int y = top; y < top + cell; ++y) {
         for (int x = left; x < left + cell; ++x) {
-          const int detail = trusted_(y, x) ? std::abs(grey_(y + 1, x) - grey_(y - 1, x)) : 0;
+          const int detail =
+              trusted_(y / stride, x / stride) ? std::abs(grey_(y + 1, x) - grey_(y - 1, x)) : 0;
           if (detail <= most_detail) continue;
           most_detail = detail;
           best = {x, y};
@@ -88,7 +89,8 @@ std::vector<Match> Survey::landmarks(int count) const {
       }
       if (most_detail == 0) continue;
       const cv::Point2f centre(0.5F, 0.5F);
-      found.push_back({(cv::Point2f(best) + centre) * scale_ - centre, disparity_(best) * scale_});
+      found.push_back({(cv::Point2f(best) + centre) * scale_ - centre,
+                       disparity_(best.y / stride, best.x / stride) * scale_});
     }
   }
   return found;

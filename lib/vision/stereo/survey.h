@@ -30,7 +30,6 @@ class Survey {
 
   /// The share of the matches below 0, of those that are not close to it.
   double share_negative() const;
-  double share_matched() const { return 1.0 * cv::countNonZero(trusted_) / trusted_.total(); }
 
   /// About `count` matches, spread evenly, each at the place nearby with the most vertical detail.
   std::vector<Match> landmarks(int count) const;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 namespace normprod::stereo {
 namespace {
@@ -46,57 +47,7 @@ Levels levels_of(const cv::Mat& image) {
   return levels;
 }
 
-template <class T>
-void halve(const cv::Mat_<T>& from, cv::Mat_<T>& to, int y) {
-  const T* upper = from[2 * y];
-  const T* lower = from[std::min(2 * y + 1, from.rows - 1)];
-  T* out = to[y];
-  const int pairs = from.cols / 2;
-  for (int x = 0; x < pairs; ++x) {
-    out[x] = static_cast<T>(static_cast<std::int16_t>(upper[2 * x] + upper[2 * x + 1] +
-                                                      lower[2 * x] + lower[2 * x + 1] + 2) >>
-                            2);
-  }
-  if (pairs < to.cols) out[pairs] = static_cast<T>((upper[2 * pairs] + lower[2 * pairs]) / 2);
-}
-
-View halved(const View& view) {
-  View half(strided(view.size(), 2));
-  for_rows(half.grey.rows, [&](int y) {
-    halve(view.grey, half.grey, y);
-    for (int channel = 0; channel < 3; ++channel) {
-      halve(view.colour[channel], half.colour[channel], y);
-    }
-  });
-  return half;
-}
-
-}  // namespace
-
-View::View(cv::Size size) : colour{cv::Mat1b(size), cv::Mat1b(size), cv::Mat1b(size)}, grey(size) {}
-
-Pyramid::Pyramid(View full) : levels_{std::move(full)} {
-  while (levels_.back().size().area() > 1) levels_.push_back(halved(levels_.back()));
-}
-
-Pyramid Pyramid::from(int stride) const {
-  Pyramid coarser;
-  coarser.levels_.assign(levels_.begin() + level_of(stride), levels_.end());
-  return coarser;
-}
-
-cv::Mat1f enlarged(const cv::Mat1f& map, int scale, cv::Size size) {
-  if (scale == 1) return map;
-  cv::Mat1f result(size);
-  for_rows(size.height, [&, coarser = log2_of(scale)](int y) {
-    const float* from = map[y >> coarser];
-    float* to = result[y];
-    for (int x = 0; x < size.width; ++x) to[x] = from[x >> coarser];
-  });
-  return result;
-}
-
-View view_of(const cv::Mat& image) {
+void normalise(const cv::Mat& image, View& view) {
   // Eight times the colour's precision and room above white, with four of them still in 16 bits.
   static constexpr int fine_steps = 8;
   static constexpr std::int16_t brightest = 512 * fine_steps - 1;
@@ -106,7 +57,6 @@ View view_of(const cv::Mat& image) {
   const int width = image.cols;
   const int green = colour_channels(image) / 2;
 
-  View view(image.size());
   for_bands(image.rows, [&](int first, int end) {
     cv::Mat fine;
     std::vector<cv::Mat> planes;
@@ -130,7 +80,73 @@ View view_of(const cv::Mat& image) {
       }
     }
   });
-  return view;
+}
+
+template <class T>
+void halve(const cv::Mat_<T>& from, cv::Mat_<T>& to, int y) {
+  const T* upper = from[2 * y];
+  const T* lower = from[std::min(2 * y + 1, from.rows - 1)];
+  T* out = to[y];
+  const int pairs = from.cols / 2;
+  for (int x = 0; x < pairs; ++x) {
+    out[x] = static_cast<T>(static_cast<std::int16_t>(upper[2 * x] + upper[2 * x + 1] +
+                                                      lower[2 * x] + lower[2 * x + 1] + 2) >>
+                            2);
+  }
+  if (pairs < to.cols) out[pairs] = static_cast<T>((upper[2 * pairs] + lower[2 * pairs]) / 2);
+}
+
+void halve(const View& view, View& half) {
+  for_rows(half.grey.rows, [&](int y) {
+    halve(view.grey, half.grey, y);
+    for (int channel = 0; channel < 3; ++channel) {
+      halve(view.colour[channel], half.colour[channel], y);
+    }
+  });
+}
+
+}  // namespace
+
+Pyramid::Pyramid(cv::Size size, const std::function<void(View&)>& fill) {
+  std::vector sizes{size};
+  while (sizes.back().area() > 1) sizes.push_back(strided(sizes.back(), 2));
+  std::size_t pixels = 0;
+  for (const cv::Size level : sizes) pixels += level.area();
+  memory_ = std::make_shared<Buffer<std::int16_t>>(pixels + (3 * pixels + 1) / 2);
+  std::int16_t* grey = memory_->data();
+  auto* colour = reinterpret_cast<std::uint8_t*>(grey + pixels);
+  for (const cv::Size level : sizes) {
+    View& view = levels_.emplace_back();
+    view.grey = cv::Mat1s(level.height, level.width, std::exchange(grey, grey + level.area()));
+    for (cv::Mat1b& plane : view.colour) {
+      plane = cv::Mat1b(level.height, level.width, std::exchange(colour, colour + level.area()));
+    }
+  }
+  fill(levels_.front());
+  for (std::size_t level = 1; level < levels_.size(); ++level) {
+    halve(levels_[level - 1], levels_[level]);
+  }
+}
+
+Pyramid Pyramid::from(int stride) const {
+  Pyramid coarser = *this;
+  coarser.levels_.erase(coarser.levels_.begin(), coarser.levels_.begin() + level_of(stride));
+  return coarser;
+}
+
+cv::Mat1f enlarged(const cv::Mat1f& map, int scale, cv::Size size) {
+  if (scale == 1) return map;
+  cv::Mat1f result(size);
+  for_rows(size.height, [&, coarser = log2_of(scale)](int y) {
+    const float* from = map[y >> coarser];
+    float* to = result[y];
+    for (int x = 0; x < size.width; ++x) to[x] = from[x >> coarser];
+  });
+  return result;
+}
+
+Pyramid pyramid_of(const cv::Mat& image) {
+  return {image.size(), [&](View& view) { normalise(image, view); }};
 }
 
 cv::Mat1b blank_pixels(const cv::Mat& image) {

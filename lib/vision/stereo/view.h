@@ -1,10 +1,14 @@
 #pragma once
 
+#include <normprod/model/buffer.h>
+
 #include <opencv2/core/mat.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
+#include <memory>
 #include <vector>
 
 namespace normprod::stereo {
@@ -16,8 +20,6 @@ struct View {
   /// With 16 steps for each of colour's.
   cv::Mat1s grey;
 
-  View() = default;
-  explicit View(cv::Size size);
   cv::Size size() const { return grey.size(); }
 };
 
@@ -27,7 +29,8 @@ inline int log2_of(int stride) { return std::countr_zero(static_cast<unsigned>(s
 class Pyramid {
  public:
   Pyramid() = default;
-  explicit Pyramid(View full);
+  /// `fill` is given the full-size view, and writes its pixels.
+  Pyramid(cv::Size size, const std::function<void(View&)>& fill);
 
   /// The view in which a pixel stands for `stride` × `stride` pixels; a power of two.
   const View& at(int stride) const { return levels_[level_of(stride)]; }
@@ -38,6 +41,8 @@ class Pyramid {
  private:
   int level_of(int stride) const { return std::min<int>(log2_of(stride), levels_.size() - 1); }
 
+  /// One block for all planes, on huge pages: first touch is much of a short run.
+  std::shared_ptr<Buffer<std::int16_t>> memory_;
   std::vector<View> levels_;
 };
 
@@ -49,7 +54,7 @@ inline cv::Size strided(cv::Size size, int stride) {
 cv::Mat1f enlarged(const cv::Mat1f& map, int scale, cv::Size size);
 
 /// From grey or BGR of any depth, with or without alpha. NaN becomes black.
-View view_of(const cv::Mat& image);
+Pyramid pyramid_of(const cv::Mat& image);
 
 /// Not zero where the image is transparent or not finite. Empty if it can be neither.
 cv::Mat1b blank_pixels(const cv::Mat& image);

@@ -18,6 +18,8 @@ namespace normprod {
 /// The presets differ in these alone. A stride is the side of the square of pixels that share one
 /// node of a model; labels are whole pixels of disparity at every stride.
 struct StereoOptions {
+  /// Of the images, in pixels.
+  static constexpr int max_side = 32'000;
   static constexpr int max_stride = 16;
   static constexpr int max_median_radius = 5;
 
@@ -35,7 +37,7 @@ struct StereoOptions {
   /// The final model's stride.
   int stride = 1;
   /// The labels that a node keeps around a guide. A range of up to twice as many is kept whole.
-  int window = 32;
+  int window = 16;
   /// Fit planes to regions of one colour, to carry the surface across blank and hidden parts.
   bool planes = true;
   /// Of the weighted median that ends each pass, in taps; 0 for none.
