@@ -10,3 +10,9 @@ target_link_libraries(normprod_bench PRIVATE normprod::io normprod::render openc
 set_source_files_properties(program_bench.cpp PROPERTIES
   COMPILE_DEFINITIONS NORMPROD_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(normprod_bench normprod samples)
+
+target_link_libraries(normprod_bench PRIVATE normprod::vision normprod_scene)
+add_executable(stereo_vs_sgbm stereo_vs_sgbm/main.cpp)
+normprod_set_compile_options(stereo_vs_sgbm)
+target_link_libraries(stereo_vs_sgbm PRIVATE normprod_app opencv_calib3d opencv_imgproc)
+set_target_properties(stereo_vs_sgbm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,216 @@
+// The stereo command: its files, its calibrations and its refusals.
+
+#include "catch.h"
+#include "program.h"
+
+#include <fmt/format.h>
+#include <normprod/io/disparity_file.h>
+#include <normprod/io/image.h>
+
+#include <cstring>
+#include <opencv2/calib3d.hpp>
+#include <opencv2/imgproc.hpp>
+
+using namespace normprod;
+
+namespace {
+
+const std::string pair = "stereo left.png right.png --preset fast ";
+// The sample's cameras.
+constexpr double focal = 640;
+constexpr double baseline = 0.12;
+const cv::Matx33d intrinsics(focal, 0, 319.5, 0, focal, 199.5, 0, 0, 1);
+
+void save(const UserFolder& folder, const char* name, const cv::Mat& image) {
+  OutputFiles files;
+  write_image(files, folder / name, image);
+  files.commit();
+}
+
+template <int rows, int columns>
+std::string numbers(const cv::Matx<double, rows, columns>& matrix, const char* between) {
+  return fmt::to_string(fmt::join(matrix.val, between));
+}
+
+/// As OpenCV's FileStorage writes it, or with no tag as ROS does.
+template <int rows, int columns>
+std::string yaml(const char* key, const cv::Matx<double, rows, columns>& matrix,
+                 const char* tag = " !!opencv-matrix") {
+  return fmt::format("{}:{}\n   rows: {}\n   cols: {}\n   data: [ {} ]\n", key, tag, rows, columns,
+                     numbers(matrix, ",\n       "));
+}
+
+cv::Matx34d projection(int view, double offset = 0) {
+  return {focal, 0, 319.5 + view * offset, -view * focal * baseline, 0, focal, 199.5, 0, 0, 0,
+          1,     0};
+}
+
+/// Cameras that distort, and are turned away from the sample's.
+struct RawCameras {
+  cv::Vec4d distortion{-0.15, 0.05, 0.001, -0.002};
+  std::array<cv::Matx33d, 2> to_rectified;
+
+  explicit RawCameras(const UserFolder& folder) {
+    cv::Rodrigues(cv::Vec3d(0.02, 0.01, 0.015), to_rectified[0]);
+    cv::Rodrigues(cv::Vec3d(-0.02, -0.01, -0.01), to_rectified[1]);
+    cv::Mat2f pixels(400, 640);
+    pixels.forEach([](cv::Vec2f& pixel, const int* at) { pixel = cv::Vec2f(at[1], at[0]); });
+    for (const int view : {0, 1}) {
+      const char* name = view == 0 ? "left.png" : "right.png";
+      cv::Mat sources;
+      cv::undistortPoints(pixels.reshape(2, 1), sources, intrinsics, distortion, to_rectified[view],
+                          intrinsics);
+      cv::Mat raw;
+      cv::remap(read_image(folder / name), raw, sources.reshape(2, 400), {}, cv::INTER_CUBIC,
+                cv::BORDER_REPLICATE);
+      save(folder, name, raw);
+    }
+  }
+};
+
+void refused(const UserFolder& folder, const std::string& words, int status,
+             const std::string& cause) {
+  const UserFolder::Run run = folder.normprod(pair + words);
+  CHECK(run.status == status);
+  CHECK_THAT(run.err, ContainsSubstring(cause));
+}
+
+}  // namespace
+
+TEST_CASE("each preset matches the sample, and accurate closes the gap") {
+  const UserFolder folder;
+  const std::string preset = GENERATE("fast", "accurate", "plain");
+  const auto report =
+      folder.report("stereo left.png right.png --truth truth.pfm --preset " + preset);
+  CHECK(report["errors"]["bad_2"] < (preset == "plain" ? 12 : 2));
+  CHECK(report["warnings"].empty());
+  if (preset == "accurate") CHECK(report["relative_gap"] <= 0.01);
+}
+
+TEST_CASE("masked and doubtful pixels are blank in the map, KITTI's PNG and the cloud") {
+  const UserFolder folder;
+  cv::Mat1b mask(400, 640, 1);
+  mask.rowRange(0, 10) = 0;
+  save(folder, "keep.png", mask);
+  const std::string masked = pair + "--min-disparity 0 --mask keep.png --min-confidence 0.1 ";
+  folder.report(masked + "-o d.pfm --confidence c.tif --calibration calib.txt --cloud cloud.ply");
+  folder.report(masked + "-o d.png --kitti");
+  const cv::Mat1f disparity = read_image(folder / "d.pfm");
+  const cv::Mat known = disparity < INFINITY;
+  CHECK(cv::countNonZero(known != ((read_image(folder / "c.tif") >= 0.1) & (mask != 0))) == 0);
+  const cv::Mat1f kitti = read_disparity(folder / "d.png");
+  CHECK(cv::countNonZero(known != (kitti < INFINITY)) == 0);
+  CHECK(cv::norm(kitti, disparity, cv::NORM_INF, known) <= 1.0 / 256);
+
+  const std::string cloud = folder.read("cloud.ply");
+  const std::size_t body = cloud.find("end_header\n") + 11;
+  CHECK_THAT(cloud.substr(0, body),
+             ContainsSubstring(fmt::format("element vertex {}\n", cv::countNonZero(known))));
+  REQUIRE(cloud.size() == body + 15 * static_cast<std::size_t>(cv::countNonZero(known)));
+  cv::Vec3f point;
+  std::memcpy(point.val, &cloud[body], sizeof point);
+  const cv::Vec3d seen = intrinsics * cv::Vec3d(point) / point[2];
+  const cv::Point pixel(cvRound(seen[0]), cvRound(seen[1]));
+  CHECK(point[2] == Approx(focal * baseline / disparity(pixel)));
+  CHECK(static_cast<std::uint8_t>(cloud[body + 12]) ==
+        read_image(folder / "left.png").at<cv::Vec3b>(pixel)[2]);
+}
+
+TEST_CASE("every kind of calibration of rectified images gives metres") {
+  const UserFolder folder;
+  const std::string left = numbers(projection(0), " ");
+  const std::string right = numbers(projection(1, 7), " ");
+  const auto [name, text] = GENERATE_COPY(table<std::string, std::string>({
+      {"a.txt",
+       "\xEF\xBB\xBF# ours\r\n cam0 =[ 640 0 319.5 ;0\t640 199.5; 0 0 1 ] \r\n\r\ndoffs= "
+       "7\r\nbaseline=120"},
+      {"a.txt", fmt::format("P0: {0}\nP1: {0}\nP2: {0}\nP3: {1}\n", left, right)},
+      {"a.txt", fmt::format("calib_time: 09-Jan-2012 13:57:47\nS_rect_00: 6.4e+02 "
+                            "4e+02\nP_rect_00: {}\nP_rect_01: {}\n",
+                            left, right)},
+      {"a.yml --baseline-unit m",
+       "%YAML:1.0\n---\n" + yaml("P1", projection(0)) + yaml("P2", projection(1, 7))},
+      {"a.yml --baseline-unit mm",
+       "%YAML:1.0\n" + yaml("Q", cv::Matx44d(1, 0, 0, -319.5, 0, 1, 0, -199.5, 0, 0, 0, focal, 0, 0,
+                                             1 / 120.0, 7 / 120.0))},
+  }));
+  CAPTURE(text);
+  folder.write(name.substr(0, 5), text);
+  folder.report(pair + "-o d.pfm --depth z.pfm --calibration " + name);
+  const cv::Mat expected = focal * baseline / (read_image(folder / "d.pfm") + 7);
+  CHECK(cv::norm(read_image(folder / "z.pfm"), expected, cv::NORM_INF) < 1e-4);
+}
+
+TEST_CASE("raw images are rectified") {
+  const UserFolder folder;
+  const RawCameras raw(folder);
+  CHECK(folder.report(pair + "--truth truth.pfm")["warnings"].size() == 1);
+
+  std::string kitti;
+  for (const int view : {0, 1}) {
+    folder.write(fmt::format("{}.yaml", view),
+                 "image_width: 640\nimage_height: 400\ndistortion_model: plumb_bob\n" +
+                     yaml("camera_matrix", intrinsics, "") +
+                     yaml("distortion_coefficients", raw.distortion, "") +
+                     yaml("rectification_matrix", raw.to_rectified[view], "") +
+                     yaml("projection_matrix", projection(view), ""));
+    kitti += fmt::format(
+        "S_0{0}: 640 400\nS_rect_0{0}: 640 400\nK_0{0}: {1}\nD_0{0}: {2}\nR_rect_0{0}: "
+        "{3}\nP_rect_0{0}: {4}\n",
+        view + 2, numbers(intrinsics, " "), numbers(raw.distortion, " "),
+        numbers(raw.to_rectified[view], " "), numbers(projection(view), " "));
+  }
+  folder.write("kitti.txt", kitti);
+  for (const char* files : {"1.yaml --calibration 0.yaml", "kitti.txt"}) {
+    const auto report = folder.report(pair + "--truth truth.pfm --calibration " + files);
+    CHECK(report["errors"]["mean_error"] < 0.4);
+    CHECK(report["warnings"].empty());
+  }
+
+  // With the pose alone the rectified view is another, so compare distances to one ball.
+  const cv::Matx33d back = raw.to_rectified[1].t();
+  folder.write("in.yml", yaml("M1", intrinsics) + yaml("D1", raw.distortion) +
+                             yaml("M2", intrinsics) + yaml("D2", raw.distortion));
+  folder.write("ex.yml",
+               yaml("R", back * raw.to_rectified[0]) + yaml("T", back * cv::Vec3d(-12, 0, 0)));
+  const std::string opencv = "--calibration in.yml --calibration ex.yml --depth z.pfm ";
+  folder.report(pair + opencv + "--baseline-unit cm");
+  const cv::Point ball(225, 255);
+  CHECK(cv::Mat1f(read_image(folder / "z.pfm"))(ball) ==
+        Approx(focal * baseline / read_disparity(folder / "truth.pfm")(ball)).epsilon(0.02));
+  refused(folder, opencv, 2, "--baseline-unit");
+  refused(folder, "--calibration in.yml", 1, "extrinsics");
+  refused(folder, "--calibration ex.yml", 1, "intrinsics");
+  refused(folder, "--calibration 0.yaml", 1, "one camera");
+}
+
+TEST_CASE("a faulty calibration is refused with its line and cause") {
+  const UserFolder folder;
+  const std::string camera = "cam0=[640 0 319.5; 0 640 199.5; 0 0 1]\ndoffs=0\n";
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {camera, "no 'baseline'"},
+           {camera + "baseline=120,5", "c.txt:3: 'baseline' holds '120,5'"},
+           {camera + "baseline=-1", "positive"},
+           {camera + "baseline=1\nbaseline=2", "c.txt:4: 'baseline' is given twice"},
+           {camera + "baseline=1\nwidth=2560\nheight=1600", "2560 × 1600"},
+           {"cam0=[1 2 3]", "holds 3 numbers, and needs 9"},
+           {"a:\n  data: [1,\n", "YAML"},
+           {"focal = 3", "no stereo calibration"}}) {
+    folder.write("c.txt", text);
+    refused(folder, "--calibration c.txt", 1, cause);
+  }
+}
+
+TEST_CASE("outputs that cannot hold the result are refused") {
+  const UserFolder folder;
+  refused(folder, "-o d.jpg", 1, "d.jpg");
+  refused(folder, "--depth z.pfm", 2, "--calibration");
+  refused(folder, "-o d.pfm --kitti", 2, ".png");
+  refused(folder, "-o d.png --kitti --max-disparity 300", 2, "255");
+  refused(folder, "-o d.pfm --passes 4,x", 2, "--passes");
+  refused(folder, "-o d.pfm --max-memory 5M", 1, "MB");
+  save(folder, "truth.png", cv::Mat1b(400, 640, 80));
+  refused(folder, "--truth truth.png", 1, "--truth-scale");
+  CHECK(folder.normprod("stereo right.png left.png --kitti -o d.png").status == 1);
+  CHECK(!folder.has("d.png"));
+}
