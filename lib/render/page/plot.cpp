@@ -59,6 +59,11 @@ void add_decade_ticks(Axis& axis) {
   axis.high = last;
   for (int exponent = last; exponent >= first; exponent -= (last - first + 6) / 7) {
     axis.ticks.push_back({1.0 * exponent, format_tick(std::pow(10, exponent))});
+    if (last - first > 2 || exponent == last) continue;
+    for (const double lead : {2, 5}) {
+      axis.ticks.push_back(
+          {exponent + std::log10(lead), format_tick(lead * std::pow(10, exponent))});
+    }
   }
 }
 
