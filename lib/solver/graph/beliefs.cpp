@@ -32,10 +32,10 @@ Beliefs::Beliefs(const MessagePassing& messages)
     : messages_(messages), probabilities_(messages.graph().regions().all_energies().size()) {}
 
 void Beliefs::update(double epsilon) {
-  for_each_region(messages_.graph(), [&](int region, Scratch& scratch) {
+  for_each_region(messages_.graph(), [&](int region, Scratch& /*scratch*/) {
     const std::span<double> belief =
         messages_.graph().regions().part(std::span(probabilities_), region);
-    to_probabilities(belief, messages_.belief_energies(region, epsilon, belief.data(), scratch));
+    to_probabilities(belief, messages_.belief_energies(region, epsilon, belief.data()));
   });
 }
 

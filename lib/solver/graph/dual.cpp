@@ -1,6 +1,6 @@
 #include "graph/dual.h"
 
-#include "graph/marginal.h"
+#include "graph/softmin.h"
 
 #include <normprod/model/rounding.h>
 
@@ -32,45 +32,45 @@ double Dual::at(double epsilon) const {
                   reduce_regions(messages_.graph(), 0.0, value, add_down));
 }
 
-double Dual::region_value(int region, double epsilon, Scratch& scratch) const {
-  const Links& links = messages_.links();
-  const auto net_number = [&](int parent) {
-    double sum = numbers_.regions[parent];
-    for (const int link : links.down(parent)) sum += numbers_.conditional(link);
-    return sum;
-  };
-  // The part of a term that goes with one of its numbers.
-  const auto share = [&](double number, int owner) {
-    return short_form_ && !links.down(owner).empty() ? number / net_number(owner) : 1;
-  };
+/// The part of a region's term that goes with one of the numbers that make up its c̄.
+double Dual::share(double number, int region) const {
+  const std::span<const int> links = messages_.links().down(region);
+  if (!short_form_ || links.empty()) return 1;
+  double net = numbers_.regions[region];
+  for (const int link : links) net += numbers_.links[link];
+  return number / net;
+}
 
+double Dual::region_value(int region, double epsilon, Scratch& scratch) const {
   const std::span<const double> term = messages_.term(region);
   const int size = static_cast<int>(term.size());
-  double* sum = scratch.take(3 * term.size());
-  double* marginal = sum + size;
   const double own_share = share(numbers_.regions[region], region);
-  std::ranges::transform(term, sum, [&](double value) { return own_share * value; });
-
-  for (const int link : links.up(region)) {
-    if (numbers_.conditional(link) == 0) continue;
-    const int parent = messages_.graph().links()[link].parent;
-    const double* energies = messages_.term(parent).data();
-    const double* extra = messages_.conditional(link);
-    const double link_share = share(numbers_.links[link], parent);
-    const auto energy = [&](int entry) {
-      return short_form_ || energies[entry] == infinity ? link_share * energies[entry]
-                                                        : -extra[entry];
-    };
-    const Projection onto = links.projection(link);
-    const double temperature = epsilon * numbers_.links[link];
-    softmin_marginal(onto, energy, temperature, marginal, marginal + size);
-    for (int state = 0; state < size; ++state) {
-      sum[state] =
-          add_down(sum[state], safely_below(marginal[state], temperature, onto.parent_size));
-    }
+  const std::span<double> sum(scratch.take(2 * term.size()), term.size());
+  std::ranges::transform(term, sum.begin(), [&](double value) { return own_share * value; });
+  for (const int link : messages_.links().up(region)) {
+    if (numbers_.conditional(link) != 0) add_conditional(link, epsilon, sum, sum.data() + size);
   }
   const double temperature = epsilon * numbers_.regions[region];
-  return safely_below(softmin({sum, term.size()}, temperature), temperature, size);
+  return safely_below(softmin(sum, temperature), temperature, size);
+}
+
+void Dual::add_conditional(int link, double epsilon, std::span<double> sum, double* marginal) const {
+  const int parent = messages_.graph().links()[link].parent;
+  const std::span<const double> term = messages_.term(parent);
+  const double* own = messages_.conditional(link);
+  const double link_share = share(numbers_.links[link], parent);
+  Worker& worker = workers_.local();
+  double* energies = worker.table.take(term.size());
+  for (std::size_t entry = 0; entry < term.size(); ++entry) {
+    energies[entry] = short_form_ || term[entry] == infinity ? link_share * term[entry] : -own[entry];
+  }
+  const MarginalRequest request{messages_.links().projection(link), energies,
+                                epsilon * numbers_.links[link]};
+  softmin_marginals({&request, 1}, marginal, worker.kernel);
+  for (std::size_t state = 0; state < sum.size(); ++state) {
+    sum[state] = add_down(
+        sum[state], safely_below(marginal[state], request.temperature, request.onto.parent_size));
+  }
 }
 
 }  // namespace normprod::graph

@@ -23,11 +23,19 @@ class Dual {
   double at(double epsilon) const;
 
  private:
+  struct Worker {
+    Scratch table;
+    Scratch kernel;
+  };
+
+  double share(double number, int region) const;
   double region_value(int region, double epsilon, Scratch& scratch) const;
+  void add_conditional(int link, double epsilon, std::span<double> sum, double* marginal) const;
 
   const MessagePassing& messages_;
   const CountingNumbers& numbers_;
   bool short_form_;
+  mutable tbb::enumerable_thread_specific<Worker> workers_;
 };
 
 }  // namespace normprod::graph

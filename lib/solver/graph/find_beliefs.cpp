@@ -91,7 +91,7 @@ class BeliefRun {
       const int sweeps = static_cast<int>(std::min(std::bit_floor(checks) * 2, 16U));
       const double epsilon = annealing.epsilon();
       if (const auto reason = iteration.run(sweeps, epsilon)) return *reason;
-      if (checks >= 4 && std::has_single_bit(checks)) iteration.offer_bound();
+      if (checks >= 8 && std::has_single_bit(checks)) iteration.offer_bound();
       beliefs.update(epsilon);
       const double residual = beliefs.residual();
       if (const auto reason = monitor_.end_iteration(epsilon, residual)) return *reason;
@@ -135,10 +135,10 @@ class BeliefRun {
 
     const MessagePassing& messages = iteration.messages();
     std::vector<double> start = messages.messages();
-    for_each_region(graph, [&](int region, Scratch& scratch) {
+    for_each_region(graph, [&](int region, Scratch& /*scratch*/) {
       if (messages.links().up(region).empty()) return;
       std::vector<double> belief(messages.term(region).size());
-      messages.belief_energies(region, epsilon, belief.data(), scratch);
+      messages.belief_energies(region, epsilon, belief.data());
       const double least = std::ranges::min(belief);
       for (double& energy : belief) energy = std::min(energy - least, 100 * epsilon_);
       for (const int link : messages.links().up(region)) {

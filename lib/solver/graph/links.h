@@ -26,10 +26,18 @@ struct Projection {
   /// For other children: the `entry_map`.
   const int* map = nullptr;
 
+  /// The commonest factor, and the one where loops cost most.
+  bool is_binary_pair() const { return parent_size == 4 && child_size == 2 && stride != 0; }
+
   /// Calls `visit(parent's entry, child's entry)` in the order of the parent's table.
   template <class Visit>
-  void for_each(Visit visit) const {
-    if (stride == 0) {
+  [[gnu::always_inline]] void for_each(Visit visit) const {
+    if (is_binary_pair()) {
+      visit(0, 0);
+      visit(1, 2 - stride);
+      visit(2, stride - 1);
+      visit(3, 1);
+    } else if (stride == 0) {
       for (int entry = 0; entry < parent_size; ++entry) visit(entry, map[entry]);
     } else if (stride == 1) {
       for (int first = 0; first < parent_size; first += child_size) {
@@ -57,9 +65,14 @@ class Links {
 
   Projection projection(int link) const {
     const RegionLink& ends = graph_.links()[link];
-    const int layout = layouts_[link];
-    return {graph_.regions().table_size(ends.parent), graph_.regions().table_size(ends.child),
-            std::max(layout, 0), layout > 0 ? nullptr : maps_[-layout].data()};
+    return projection(graph_.regions().table_size(ends.parent),
+                      graph_.regions().table_size(ends.child), layout(link));
+  }
+
+  /// With the two sizes, this is a projection in brief.
+  int layout(int link) const { return layouts_[link]; }
+  Projection projection(int parent_size, int child_size, int layout) const {
+    return {parent_size, child_size, std::max(layout, 0), layout > 0 ? nullptr : maps_[-layout].data()};
   }
 
  private:

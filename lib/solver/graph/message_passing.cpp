@@ -1,6 +1,5 @@
 #include "graph/message_passing.h"
 
-#include "graph/marginal.h"
 #include "graph/statistics.h"
 
 #include <normprod/model/rounding.h>
@@ -16,10 +15,12 @@ namespace {
 /// is all rounding error, and the bound with it.
 constexpr double kept_share = 1e-12;
 
+double limited(double value, double limit) { return std::max(-limit, std::min(value, limit)); }
+
 /// Overshooting speeds up small corrections. Beyond the temperature it could lower the dual.
 double relax(double change, double step, double temperature) {
   if (step <= 1) return step * change;
-  return change + (step - 1) * std::clamp(change, -temperature, temperature);
+  return change + (step - 1) * limited(change, temperature);
 }
 
 Schedule schedule_visits(const RegionGraph& graph, const Links& links) {
@@ -59,6 +60,15 @@ MessagePassing::MessagePassing(const RegionGraph& graph, const CountingNumbers& 
     if (numbers_.links[link] != 0) state_size += regions.table_size(graph.links()[link].parent);
   }
   state_.resize(state_size);
+  arms_ = {graph.region_count(), [&](auto add) {
+             for (int link = 0; link < graph.link_count(); ++link) {
+               const int parent = graph.links()[link].parent;
+               const std::size_t start = term(parent).data() - terms_.data();
+               add(graph.links()[link].child,
+                   Arm{start, message_starts_[link], numbers_.regions[parent],
+                       regions.table_size(parent), links_.layout(link)});
+             }
+           }};
 
   // Non-convex messages can grow until they overflow. On a tree they stay well below this cap.
   constexpr double headroom = 16;
@@ -79,10 +89,11 @@ double MessagePassing::sweep(const Sweep& sweep, const StopCheck& stop) {
     Worker& worker = workers_.local();
     for (std::size_t k = 0; k < regions.size(); ++k) {
       const int region = regions[sweep.backward ? regions.size() - 1 - k : k];
-      const double change = graph_.regions().table_size(region) == 2
-                                ? visit<2>(region, sweep, worker.scratch)
-                                : visit<0>(region, sweep, worker.scratch);
-      worker.largest_change = std::max(worker.largest_change, change);
+      if (graph_.regions().table_size(region) == 2) {
+        visit<2>(region, sweep, worker);
+      } else {
+        visit<0>(region, sweep, worker);
+      }
     }
   };
   schedule_.run(visit_block, stop, sweep.backward);
@@ -91,50 +102,62 @@ double MessagePassing::sweep(const Sweep& sweep, const StopCheck& stop) {
   return largest;
 }
 
-/// Writes B and each μ_p, with room for one more table after them. Returns ĉ_r.
 template <int Size>
-double MessagePassing::gather(int region, double epsilon, double* belief, double* marginals) const {
+MessagePassing::Gathered MessagePassing::gather(int region, double epsilon, Worker& worker) const {
   const int size = Size > 0 ? Size : graph_.regions().table_size(region);
-  std::copy_n(term(region).data(), size, belief);
+  const std::span<const Arm> arms = arms_[region];
   double total_number = numbers_.regions[region];
-  for (const int link : links_.up(region)) {
-    const int parent = graph_.links()[link].parent;
-    const double* energies = term(parent).data();
-    const double temperature = epsilon * (numbers_.regions[parent] + numbers_.conditional(link));
-    const auto marginalise = [&](auto energy) {
-      softmin_marginal(links_.projection(link), energy, temperature, marginals, marginals + size);
-    };
-    if (const double* own = conditional(link)) {
-      marginalise([=](int entry) { return energies[entry] - own[entry]; });
-    } else {
-      marginalise([=](int entry) { return energies[entry]; });
-    }
-    for (int state = 0; state < size; ++state) belief[state] += marginals[state];
-    total_number += numbers_.regions[parent];
-    marginals += size;
+  std::size_t parent_entries = 0;
+  worker.requests.resize(std::max(worker.requests.size(), arms.size()));
+  for (std::size_t k = 0; k < arms.size(); ++k) {
+    const Arm& arm = arms[k];
+    worker.requests[k] = {links_.projection(arm.parent_size, size, arm.layout),
+                          &terms_[arm.parent_term], epsilon * arm.parent_number};
+    total_number += arm.parent_number;
+    parent_entries += arm.parent_size;
   }
-  return total_number;
+
+  const bool has_conditionals = !numbers_.links.empty();
+  const std::size_t own_entries = (arms.size() + 2) * size;
+  double* belief = worker.tables.take(own_entries + (has_conditionals ? parent_entries : 0));
+  double* without_own = belief + own_entries;
+  for (std::size_t k = 0; has_conditionals && k < arms.size(); ++k) {
+    const int link = links_.up(region)[k];
+    if (conditional(link) == nullptr) continue;
+    MarginalRequest& request = worker.requests[k];
+    request.temperature += epsilon * numbers_.links[link];
+    std::transform(request.energies, request.energies + arms[k].parent_size, conditional(link),
+                   without_own, std::minus());
+    request.energies = std::exchange(without_own, without_own + arms[k].parent_size);
+  }
+
+  softmin_marginals({worker.requests.data(), arms.size()}, belief + size, worker.kernel);
+  std::copy_n(term(region).data(), size, belief);
+  for (std::size_t k = 1; k <= arms.size(); ++k) {
+    for (int state = 0; state < size; ++state) belief[state] += belief[k * size + state];
+  }
+  return {belief, total_number};
 }
 
 template <int Size>
-double MessagePassing::visit(int region, const Sweep& sweep, Scratch& scratch) {
+void MessagePassing::visit(int region, const Sweep& sweep, Worker& worker) {
   const int size = Size > 0 ? Size : graph_.regions().table_size(region);
-  const std::span<const int> up = links_.up(region);
-  double* belief = scratch.take((up.size() + 2) * size);
-  double* marginal = belief + size;
-  const double per_number =
-      (1 - kept_share) / gather<Size>(region, sweep.epsilon, belief, marginal);
+  const std::span<const Arm> arms = arms_[region];
+  const Gathered gathered = gather<Size>(region, sweep.epsilon, worker);
+  const double* belief = gathered.tables;
   const int best = static_cast<int>(std::min_element(belief, belief + size) - belief);
-
+  const double per_number = (1 - kept_share) / gathered.total_number;
   const double cap = message_cap(sweep.epsilon);
+  const double step = sweep.step;
   double* own_term = mutable_term(region);
-  double* change = marginal + up.size() * size;
-  double largest_change = 0;
-  for (const int link : up) {
-    const int parent = graph_.links()[link].parent;
-    const double share = numbers_.regions[parent] * per_number;
-    const double temperature = sweep.epsilon * numbers_.regions[parent];
-    double* message = &state_[message_starts_[link]];
+  double* change = gathered.tables + (arms.size() + 1) * size;
+  double largest_change = worker.largest_change;
+
+  for (std::size_t k = 0; k < arms.size(); ++k) {
+    const double* marginal = belief + (k + 1) * size;
+    const double share = arms[k].parent_number * per_number;
+    const double temperature = sweep.epsilon * arms[k].parent_number;
+    double* message = &state_[arms[k].message];
     // A message is free up to a constant, which is chosen to make it 0 at the best state.
     const double offset = message[best];
     for (int state = 0; state < size; ++state) {
@@ -144,22 +167,21 @@ double MessagePassing::visit(int region, const Sweep& sweep, Scratch& scratch) {
       }
       const double wanted =
           share * (belief[state] - belief[best]) - (marginal[state] - marginal[best]);
-      const double next =
-          std::clamp(message[state] - offset + relax(wanted, sweep.step, temperature), -cap, cap);
+      const double next = limited(message[state] - offset + relax(wanted, step, temperature), cap);
       change[state] = next - std::exchange(message[state], next);
       own_term[state] -= change[state];
       if (std::abs(next) < cap) largest_change = std::max(largest_change, std::abs(wanted));
     }
-    if (numbers_.conditional(link) != 0) update_conditional(link, marginal, sweep);
-    double* parent_term = mutable_term(parent);
-    links_.projection(link).for_each(
+    if (!numbers_.links.empty()) update_conditional(links_.up(region)[k], marginal, sweep);
+    double* parent_term = &terms_[arms[k].parent_term];
+    worker.requests[k].onto.for_each(
         [=](int entry, int state) { parent_term[entry] += change[state]; });
-    marginal += size;
   }
-  return largest_change;
+  worker.largest_change = largest_change;
 }
 
 void MessagePassing::update_conditional(int link, const double* marginal, const Sweep& sweep) {
+  if (numbers_.links[link] == 0) return;
   const int parent = graph_.links()[link].parent;
   const double share = numbers_.links[link] / (numbers_.regions[parent] + numbers_.links[link]);
   const double temperature = sweep.epsilon * numbers_.regions[parent];
@@ -169,15 +191,19 @@ void MessagePassing::update_conditional(int link, const double* marginal, const 
   links_.projection(link).for_each([&](int entry, int state) {
     if (parent_term[entry] == infinity) return;
     const double wanted = -share * (parent_term[entry] - own[entry] - marginal[state]) - own[entry];
-    const double next = std::clamp(own[entry] + relax(wanted, sweep.step, temperature), -cap, cap);
+    const double next = limited(own[entry] + relax(wanted, sweep.step, temperature), cap);
     parent_term[entry] += next - std::exchange(own[entry], next);
   });
 }
 
-double MessagePassing::belief_energies(int region, double epsilon, double* belief,
-                                       Scratch& scratch) const {
-  const std::size_t room = (links_.up(region).size() + 1) * term(region).size();
-  return epsilon * gather<0>(region, epsilon, belief, scratch.take(room));
+double MessagePassing::belief_energies(int region, double epsilon, double* belief) const {
+  if (arms_[region].empty()) {
+    std::ranges::copy(term(region), belief);
+    return epsilon * numbers_.regions[region];
+  }
+  const Gathered gathered = gather<0>(region, epsilon, workers_.local());
+  std::copy_n(gathered.tables, term(region).size(), belief);
+  return epsilon * gathered.total_number;
 }
 
 void MessagePassing::move(std::span<const double> change) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/links.h"
+#include "graph/marginal.h"
 #include "graph/parallel.h"
 #include "graph/schedule.h"
 
@@ -54,7 +54,7 @@ class MessagePassing {
   void refresh();
 
   /// Writes B, and returns the temperature at which b_r ∝ exp(−B / temperature).
-  double belief_energies(int region, double epsilon, double* belief, Scratch& scratch) const;
+  double belief_energies(int region, double epsilon, double* belief) const;
 
   /// θ̃_r.
   std::span<const double> term(int region) const {
@@ -81,16 +81,35 @@ class MessagePassing {
   void move(std::span<const double> change);
 
  private:
+  /// What a visit needs to know of a link, in the order in which sweeps need it.
+  struct Arm {
+    std::size_t parent_term;
+    std::size_t message;
+    double parent_number;
+    int parent_size;
+    int layout;
+  };
+
+  /// One thread's own.
   struct Worker {
-    Scratch scratch;
+    std::vector<MarginalRequest> requests;
+    Scratch tables;
+    Scratch kernel;
     double largest_change = 0;
+  };
+
+  /// B, then each μ_p, then room for one more table.
+  struct Gathered {
+    double* tables;
+    /// ĉ_r.
+    double total_number;
   };
 
   /// `Size` is the region's table size where that is known at compile time, and else 0.
   template <int Size>
-  double gather(int region, double epsilon, double* belief, double* marginals) const;
+  Gathered gather(int region, double epsilon, Worker& worker) const;
   template <int Size>
-  double visit(int region, const Sweep& sweep, Scratch& scratch);
+  void visit(int region, const Sweep& sweep, Worker& worker);
   void update_conditional(int link, const double* marginal, const Sweep& sweep);
 
   double* mutable_term(int region) {
@@ -107,9 +126,10 @@ class MessagePassing {
   std::size_t message_count_ = 0;
   std::vector<std::size_t> message_starts_;
   std::vector<std::size_t> conditional_starts_;
+  Groups<Arm> arms_;
   double energy_cap_ = 0;
   double entropy_cap_ = 0;
-  tbb::enumerable_thread_specific<Worker> workers_;
+  mutable tbb::enumerable_thread_specific<Worker> workers_;
 };
 
 }  // namespace normprod::graph

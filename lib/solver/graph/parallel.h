@@ -1,26 +1,16 @@
 #pragma once
 
+#include "graph/scratch.h"
+
 #include <normprod/model/region_graph.h>
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_reduce.h>
 
 #include <algorithm>
-#include <vector>
+#include <functional>
 
 namespace normprod::graph {
-
-/// Room for temporary tables, which stops allocating once it has grown.
-class Scratch {
- public:
-  double* take(std::size_t count) {
-    if (numbers_.size() < count) numbers_.resize(count);
-    return numbers_.data();
-  }
-
- private:
-  std::vector<double> numbers_;
-};
 
 /// Joins `value(region, scratch)` of every region, in parallel, and grouped in the same way on any
 /// number of threads.

@@ -13,24 +13,23 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 /// exp(−excess / T), for excess ≥ 0.
 class Boltzmann {
  public:
+  /// A sum with 1 loses the weight of an exponent below this.
+  static constexpr double negligible = -37;
+
   explicit Boltzmann(double temperature)
       : slope_(-1 / std::max(temperature, std::numeric_limits<double>::min())) {}
 
-  /// 0 for what a sum with 1 would lose anyway, and for the NaN that ∞ − ∞ gives.
+  /// 0 if negligible, and for the NaN that ∞ − ∞ gives.
   double operator()(double excess) const {
-    constexpr double negligible = -37;
     const double exponent = excess * slope_;
     return exponent > negligible ? std::exp(exponent) : 0;
   }
 
+  double slope() const { return slope_; }
+
  private:
   double slope_;
 };
-
-inline double softmin(double a, double b, double temperature) {
-  if (temperature == 0) return std::min(a, b);
-  return std::min(a, b) - temperature * std::log(1 + Boltzmann(temperature)(std::abs(a - b)));
-}
 
 inline double softmin(std::span<const double> values, double temperature) {
   const double least = std::ranges::min(values);
