@@ -1,5 +1,6 @@
 #include "command.h"
 #include "machine_memory.h"
+#include "progress_bar.h"
 
 #include <fmt/core.h>
 #include <normprod/io/uai.h>
@@ -98,7 +99,7 @@ class UaiJob : public Job {
   explicit UaiJob(const Settings& settings)
       : settings_(settings),
         graph_options_(graph_options(settings)),
-        model_(read_uai_model(TextFile(model_path()))) {
+        model_(read_uai_model(TextFile(model_path()), [] { return !interrupted(); })) {
     check_memory(settings, model_path(), solve_memory_bytes(model_, graph_options_));
     if (const auto path = settings.path("evidence")) {
       evidence_ = read_uai_evidence(TextFile(*path), model_);

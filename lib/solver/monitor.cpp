@@ -76,6 +76,13 @@ bool Monitor::stop_requested() {
   return interrupted_ || out_of_time();
 }
 
+bool Monitor::overdue() {
+  constexpr double grace_seconds = 0.25;
+  if (!stop_requested()) return false;
+  return seconds() >
+         grace_seconds + (interrupted_ ? last_consent_ : options_.time_limit.value_or(0));
+}
+
 double Monitor::share_of_limit() const {
   if (out_of_time()) return 1;
   return std::max(
@@ -88,6 +95,7 @@ void Monitor::report(double now) {
   latest_.energy = std::min(summary_.energy, glimpsed_.energy);
   latest_.lower_bound = std::max(summary_.lower_bound, glimpsed_.lower_bound);
   interrupted_ = interrupted_ || (options_.keep_going && !options_.keep_going(latest_));
+  if (!interrupted_) last_consent_ = now;
 }
 
 void Monitor::keep_in_trace(const TracePoint& point) {

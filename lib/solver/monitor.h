@@ -39,6 +39,8 @@ class Monitor {
   StopCheck stop_check() {
     return [this] { return stop_requested(); };
   }
+  /// True once a stop has been due for a moment. What finishing is left should then be skipped.
+  bool overdue();
   /// How much of the iteration or time limit is used up, whichever is more; 0 with neither.
   double share_of_limit() const;
 
@@ -64,6 +66,8 @@ class Monitor {
   Summary glimpsed_;
   int trace_step_ = 1;
   bool interrupted_ = false;
+  /// When the callback last said to go on.
+  double last_consent_ = 0;
 };
 
 /// Notices when a figure that should rise has stopped rising.

@@ -34,8 +34,8 @@ UaiEvidence read_uai_evidence(const TextFile& file, const FactorGraph& model) {
       words.fail(
           fmt::format("variable {} is given both state {} and state {}", variable, earlier, state));
     }
+    if (!states[variable]) read.evidence.push_back({variable, state});
     states[variable] = state;
-    read.evidence.push_back({variable, state});
   }
   if (const std::string_view extra = words.next(); !extra.empty()) {
     read.warnings.push_back(fmt::format(

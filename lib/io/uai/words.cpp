@@ -8,17 +8,24 @@ namespace {
 
 bool is_blank(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
+/// Every line has its end, so a slash is never the last byte.
+bool opens_comment(const char* at) { return at[0] == '#' || (at[0] == '/' && at[1] == '/'); }
+
 }  // namespace
 
 std::string_view Words::next() {
+  if (++words_since_asking_ == 0 && keep_going_ && !keep_going_()) {
+    throw FileError(file_.path(), "interrupted before the file was read");
+  }
   while (true) {
     rest_ = {std::ranges::find_if_not(rest_, is_blank), rest_.end()};
-    if (!rest_.starts_with('#') && !rest_.starts_with("//")) break;
-    rest_.remove_prefix(rest_.find('\n'));  // Every line has its end.
+    if (rest_.empty() || !opens_comment(rest_.data())) break;
+    rest_.remove_prefix(rest_.find('\n'));
   }
   if (rest_.empty()) return {};
-  last_ = {rest_.begin(),
-           std::ranges::find_if(rest_, [](char byte) { return is_blank(byte) || byte == '#'; })};
+  last_ = {rest_.begin(), std::ranges::find_if(rest_, [](const char& byte) {
+             return is_blank(byte) || opens_comment(&byte);
+           })};
   rest_.remove_prefix(last_.size());
   return last_;
 }

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -22,8 +24,11 @@ struct Role {
 /// The words of a file, one at a time. A comment runs from `#` or `//` to the end of its line.
 class Words {
  public:
-  explicit Words(const TextFile& file)
-      : file_(file), rest_(file.text()), last_(rest_.substr(0, 0)) {}
+  explicit Words(const TextFile& file, std::function<bool()> keep_going = {})
+      : file_(file),
+        keep_going_(std::move(keep_going)),
+        rest_(file.text()),
+        last_(rest_.substr(0, 0)) {}
 
   /// Empty at the end of the file.
   std::string_view next();
@@ -54,6 +59,8 @@ class Words {
 
  private:
   const TextFile& file_;
+  std::function<bool()> keep_going_;
+  std::uint16_t words_since_asking_ = 0;
   std::string_view rest_;
   std::string_view last_;
 };

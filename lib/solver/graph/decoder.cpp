@@ -4,6 +4,7 @@
 #include "graph/traversal.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace normprod::graph {
 
@@ -21,7 +22,8 @@ Decoder::Decoder(const MessagePassing& messages)
   start_mark_ = domains_.mark();
 }
 
-std::optional<Labeling> Decoder::decode(int root, std::size_t dead_ends, const StopCheck& stop) {
+std::optional<Labeling> Decoder::decode(std::optional<int> root, std::size_t dead_ends,
+                                        const StopCheck& stop) {
   struct Choice {
     int variable;
     int state;
@@ -32,6 +34,8 @@ std::optional<Labeling> Decoder::decode(int root, std::size_t dead_ends, const S
   domains_.undo(start_mark_);
   const std::vector<int> order = order_from(root);
   std::vector<Choice> choices;
+  constexpr std::size_t work_between_stop_checks = 100'000;
+  std::size_t next_stop_check = work() + work_between_stop_checks;
   // A variable that fails is tried first until it succeeds, which finds the choice to blame.
   int stuck = order[0];
 
@@ -41,13 +45,17 @@ std::optional<Labeling> Decoder::decode(int root, std::size_t dead_ends, const S
       ++position;
       continue;
     }
+    if (work() > next_stop_check) {
+      if (stop()) return std::nullopt;
+      next_stop_check = work() + work_between_stop_checks;
+    }
     choices.push_back({variable, best_state(variable), domains_.mark(), position});
     domains_.keep_if(variable, [&](int state) { return state == choices.back().state; });
 
     while (const std::optional<int> failed = domains_.propagate()) {
       if (choices.empty()) throw_infeasible();
       for (const int involved : regions_.scope(*failed)) ++blame_[involved];
-      if (++failures > dead_ends || (failures % 64 == 0 && stop())) return std::nullopt;
+      if (++failures > dead_ends) return std::nullopt;
       stuck = variable;
       const Choice wrong = choices.back();
       choices.pop_back();
@@ -63,8 +71,10 @@ std::optional<Labeling> Decoder::decode(int root, std::size_t dead_ends, const S
   return labeling;
 }
 
-std::vector<int> Decoder::order_from(int root) {
-  std::vector<int> order = breadth_first_order(regions_, regions_at_, root, root % 2 == 1);
+std::vector<int> Decoder::order_from(std::optional<int> root) {
+  std::vector<int> order(regions_.variable_count());
+  std::iota(order.begin(), order.end(), 0);
+  if (root) order = breadth_first_order(regions_, regions_at_, *root, *root % 2 == 1);
   const auto innocent =
       std::stable_partition(order.begin(), order.end(), [&](int at) { return blame_[at] > 0; });
   std::stable_sort(order.begin(), innocent, [&](int a, int b) { return blame_[a] > blame_[b]; });

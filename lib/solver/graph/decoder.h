@@ -16,16 +16,18 @@ class Decoder {
   /// `messages` must outlive this. Throws InfeasibleModel.
   explicit Decoder(const MessagePassing& messages);
 
-  /// Starts from `root`, and gives up after so many dead ends. The next attempt then begins with
-  /// the variables that caused them. Throws InfeasibleModel if it has tried everything.
-  std::optional<Labeling> decode(int root, std::size_t dead_ends, const StopCheck& stop);
+  /// Spreads from `root`, or without one takes the variables in turn, which is fastest. It gives up
+  /// after so many dead ends. The next attempt then begins with the variables that caused them.
+  /// Throws InfeasibleModel if it has tried everything.
+  std::optional<Labeling> decode(std::optional<int> root, std::size_t dead_ends,
+                                 const StopCheck& stop);
 
   bool has_constraints() const { return domains_.has_constraints(); }
   /// In table entries, since construction.
   std::size_t work() const { return work_ + domains_.work(); }
 
  private:
-  std::vector<int> order_from(int root);
+  std::vector<int> order_from(std::optional<int> root);
   int best_state(int variable);
 
   const MessagePassing& messages_;

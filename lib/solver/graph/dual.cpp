@@ -54,7 +54,8 @@ double Dual::region_value(int region, double epsilon, Scratch& scratch) const {
   return safely_below(softmin(sum, temperature), temperature, size);
 }
 
-void Dual::add_conditional(int link, double epsilon, std::span<double> sum, double* marginal) const {
+void Dual::add_conditional(int link, double epsilon, std::span<double> sum,
+                           double* marginal) const {
   const int parent = messages_.graph().links()[link].parent;
   const std::span<const double> term = messages_.term(parent);
   const double* own = messages_.conditional(link);
@@ -62,7 +63,8 @@ void Dual::add_conditional(int link, double epsilon, std::span<double> sum, doub
   Worker& worker = workers_.local();
   double* energies = worker.table.take(term.size());
   for (std::size_t entry = 0; entry < term.size(); ++entry) {
-    energies[entry] = short_form_ || term[entry] == infinity ? link_share * term[entry] : -own[entry];
+    energies[entry] =
+        short_form_ || term[entry] == infinity ? link_share * term[entry] : -own[entry];
   }
   const MarginalRequest request{messages_.links().projection(link), energies,
                                 epsilon * numbers_.links[link]};

@@ -1,5 +1,6 @@
 #include "annealing.h"
 #include "graph/runs.h"
+#include "graph/softmin.h"
 
 #include <normprod/model/rounding.h>
 
@@ -54,26 +55,25 @@ class BeliefRun {
     Iteration iteration(problem_.graph, problem_.method, problem_.graph_options.damping, monitor_,
                         std::move(messages));
     Beliefs beliefs(iteration.messages());
+    search_.follow(iteration.messages());
     const StopReason reason = converge(iteration, beliefs);
 
-    iteration.offer_bound();
-    search_.follow(iteration.messages());
-    constexpr int most_decodings = 30;
-    for (int tries = 0; tries < most_decodings; ++tries) {
-      search_.decode();
-      if (search_.found() || monitor_.stop_requested()) break;
-    }
+    if (!monitor_.overdue()) iteration.offer_bound();
+    search_.decode();
+    search_.find_any(epsilon_);
 
     beliefs.update(epsilon_);
-    const LogPartition log_partition =
-        problem_.method.bounds_log_z
-            ? LogPartition{-lowered(iteration.dual().at(epsilon_) / epsilon_), true}
-            : LogPartition{-beliefs.free_energy(epsilon_) / epsilon_, false};
-    Outcome outcome{reason, BeliefFigures(problem_, beliefs), log_partition};
+    Outcome outcome{reason, BeliefFigures(problem_, beliefs, monitor_),
+                    log_partition(iteration, beliefs)};
     for (int variable = 0; variable < problem_.graph.variable_count(); ++variable) {
       outcome.marginals.emplace_back(beliefs.of(variable).begin(), beliefs.of(variable).end());
     }
     return outcome;
+  }
+
+  LogPartition log_partition(Iteration& iteration, const Beliefs& beliefs) const {
+    if (!problem_.method.bounds_log_z) return {-beliefs.free_energy(epsilon_) / epsilon_, false};
+    return {-lowered(iteration.dual_at(epsilon_) / epsilon_), true};
   }
 
   StopReason converge(Iteration& iteration, Beliefs& beliefs) {
@@ -91,7 +91,12 @@ class BeliefRun {
       const int sweeps = static_cast<int>(std::min(std::bit_floor(checks) * 2, 16U));
       const double epsilon = annealing.epsilon();
       if (const auto reason = iteration.run(sweeps, epsilon)) return *reason;
-      if (checks >= 8 && std::has_single_bit(checks)) iteration.offer_bound();
+      if (monitor_.stop_requested())
+        return monitor_.end_iteration(epsilon).value_or(StopReason::time);
+      if (checks >= 8 && std::has_single_bit(checks)) {
+        iteration.offer_bound();
+        search_.decode();
+      }
       beliefs.update(epsilon);
       const double residual = beliefs.residual();
       if (const auto reason = monitor_.end_iteration(epsilon, residual)) return *reason;
@@ -160,10 +165,10 @@ GraphSolution find_beliefs(Problem& problem, Monitor& monitor) {
   return BeliefRun(problem, monitor).solve();
 }
 
-BeliefFigures::BeliefFigures(const Problem& problem, const Beliefs& beliefs)
+BeliefFigures::BeliefFigures(const Problem& problem, const Beliefs& beliefs, Monitor& monitor)
     : residual(beliefs.residual()),
       expected_energy(beliefs.expected_energy()),
-      lp_upper_bound(beliefs.lp_upper_bound()) {
+      lp_upper_bound(monitor.overdue() ? infinity : beliefs.lp_upper_bound()) {
   if (!problem.method.convex) return;
   epsilon_bound =
       normprod::epsilon_bound(problem.graph, problem.method.numbers, problem.options.epsilon);

@@ -33,11 +33,12 @@ class LabelingRun {
       solve_relaxation();
       at_fixed_point = false;
     }
-    if (!search_.found()) search_.decode();
+    if (!stop_) search_.decode();
     keep_searching();
+    search_.find_any(options_.epsilon);
 
     std::optional<BeliefFigures> figures;
-    if (options_.epsilon > 0) figures.emplace(problem_, beliefs_at(options_.epsilon));
+    if (options_.epsilon > 0) figures.emplace(problem_, beliefs_at(options_.epsilon), monitor_);
     const StopReason ending = monitor_.gap_reached() ? StopReason::gap
                               : at_fixed_point       ? StopReason::converged
                                                      : StopReason::stalled;
@@ -55,7 +56,7 @@ class LabelingRun {
 
   /// A change in energy or bound that is too small to work for.
   double negligible() const {
-    const double size = std::max(std::abs(bound()), iteration_->typical_energy());
+    const double size = std::max(std::abs(bound()), iteration_->finest_energy());
     return std::max(0.1 * options_.relative_gap, 1e-11) * size;
   }
   /// Where a gap will remain, the bound need not come as near to the LP optimum.
@@ -89,7 +90,7 @@ class LabelingRun {
   double advance(double epsilon) {
     const int sweeps = std::clamp(monitor_.summary().iterations, 2, 10);
     stop_ = iteration_->run(sweeps, epsilon);
-    const double current = iteration_->offer_bound();
+    const double current = monitor_.overdue() ? bound() : iteration_->offer_bound();
     const auto work = static_cast<double>(sweeps * iteration_->messages().sweep_work());
     message_work_ += work;
     if (!(bound() - bound_at_milestone_ < 0.05 * gap())) {
@@ -130,7 +131,7 @@ class LabelingRun {
       ++stage.checks;
       const double sharp = advance(epsilon);
       if (stop_) break;
-      const double smooth = epsilon > 0 ? iteration_->dual().at(epsilon) : sharp;
+      const double smooth = epsilon > 0 ? iteration_->dual_at(epsilon) : sharp;
       stage.smoothing = sharp - smooth;
       const double worthwhile = is_last ? lp_tolerance() : 0.02 * std::min(stage.smoothing, gap());
       if (progress.reached(smooth, worthwhile / patience)) break;
@@ -143,7 +144,7 @@ class LabelingRun {
   /// LP is solved sooner, or smoothing comes to cost no more than `gap_share` of the gap.
   double cool_from(double start, int patience, double gap_share) {
     Annealing annealing(problem_.graph_options.anneal ? start : 0, options_.epsilon, 0.5,
-                        1e-14 * iteration_->typical_energy());
+                        1e-14 * iteration_->finest_energy());
     while (true) {
       const double epsilon = annealing.epsilon();
       const Stage stage = settle(epsilon, patience, annealing.at_target());

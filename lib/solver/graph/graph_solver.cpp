@@ -37,6 +37,7 @@ Method method_for(const RegionGraph& graph, CountingNumbers numbers) {
 }
 
 Method method_for(const RegionGraph& graph, Entropy entropy, Monitor& monitor) {
+  if (monitor.overdue()) return {};
   Method method = method_for(graph, graph::counting_numbers(graph, entropy, monitor.stop_check()));
   // The short form has no guarantee, but with damping it converges many times sooner.
   method.numbers = net_numbers(graph, method.numbers);
@@ -44,35 +45,55 @@ Method method_for(const RegionGraph& graph, Entropy entropy, Monitor& monitor) {
   return method;
 }
 
-/// Simplifying has settled every variable.
-GraphSolution only_labeling(const Problem& problem, Goal goal, Monitor& monitor) {
+/// Each variable by its own energies, and each factor at its least. That is exact if simplifying
+/// has left no variable, and is all that there is time for if the run is stopped during set-up.
+GraphSolution without_messages(const Problem& problem, Goal goal, Monitor& monitor) {
+  const RegionGraph& graph = problem.graph;
   const double epsilon = problem.options.epsilon;
-  const double bound = problem.graph.constant();
+  GraphSolution solution;
+  double bound = graph.constant();
+  double log_labelings = 0;
+  for (int region = 0; region < graph.region_count(); ++region) {
+    const std::span<const double> energies = graph.regions().energies(region);
+    const auto least = std::ranges::min_element(energies);
+    bound = add_down(bound, *least);
+    if (region >= graph.variable_count()) continue;
+    solution.labeling.push_back(static_cast<int>(least - energies.begin()));
+    log_labelings += std::log(energies.size()) * (1 + 1e-6);
+    if (goal == Goal::labeling) continue;
+    graph::to_probabilities(solution.marginals.emplace_back(energies.begin(), energies.end()),
+                            epsilon);
+  }
   if (bound == graph::infinity) graph::throw_infeasible();
-  monitor.offer_energy(problem.energy({}));
+  monitor.offer_energy(problem.energy(solution.labeling));
   monitor.offer_bound(bound);
-  GraphSolution solution{
-      .summary = monitor.finish(goal == Goal::labeling ? StopReason::gap : StopReason::converged)};
+
+  const bool exact = graph.variable_count() == 0;
+  const StopReason done = goal == Goal::labeling ? StopReason::gap : StopReason::converged;
   Summary& summary = solution.summary;
+  summary =
+      monitor.finish(exact ? done : monitor.end_iteration(epsilon).value_or(StopReason::time));
   summary.lp_upper_bound = summary.energy;
-  if (epsilon > 0) {
+  if (epsilon > 0) summary.residual = exact ? 0 : 1;
+  if (epsilon > 0 && exact) {
     summary.expected_energy = summary.energy;
-    summary.residual = summary.epsilon_bound = 0;
+    summary.epsilon_bound = 0;
   }
   if (goal == Goal::beliefs) {
-    solution.log_partition = {0 - lowered(bound / epsilon), problem.method.bounds_log_z};
+    solution.log_partition = {0 - add_down(lowered(bound / epsilon), -log_labelings), true};
   }
   return solution;
 }
 
 GraphSolution run(Problem problem, Monitor& monitor) {
   const Goal goal = goal_of(problem.options, problem.graph_options);
-  if (problem.graph.variable_count() == 0) return only_labeling(problem, goal, monitor);
-  if (goal == Goal::beliefs) return find_beliefs(problem, monitor);
+  const bool skips = problem.graph.variable_count() == 0 || monitor.overdue();
+  GraphSolution solution = skips                   ? without_messages(problem, goal, monitor)
+                           : goal == Goal::beliefs ? find_beliefs(problem, monitor)
+                                                   : find_labeling(problem, monitor);
+  if (goal == Goal::beliefs || problem.graph_options.task == Task::map) return solution;
   const std::vector<int>& sizes = problem.graph.regions().sizes();
-  const Task task = problem.graph_options.task;
-  GraphSolution solution = find_labeling(problem, monitor);
-  for (std::size_t variable = 0; task == Task::mar && variable < sizes.size(); ++variable) {
+  for (std::size_t variable = 0; variable < sizes.size(); ++variable) {
     solution.marginals.emplace_back(sizes[variable]).at(solution.labeling[variable]) = 1;
   }
   return solution;

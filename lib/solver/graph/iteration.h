@@ -33,6 +33,8 @@ class Iteration {
   /// the caller takes its measurements, and then ends it.
   std::optional<StopReason> run(int count, double epsilon);
 
+  /// The dual, rounded down.
+  double dual_at(double epsilon);
   /// Offers the monitor the lower bound that the messages now give, and returns it. Throws
   /// InfeasibleModel if it is above every finite energy.
   double offer_bound();
@@ -44,11 +46,12 @@ class Iteration {
   double last_change() const { return last_change_; }
   /// A temperature at which convex messages settle in a few sweeps.
   double warm_epsilon() const { return warm_epsilon_; }
-  /// The median spread of the tables, and 1 if they are all flat.
+  /// A table's scale is the median of its entries above the least, so that a few huge costs do not
+  /// count. These are the median and the least of the scales, or 1 if every table is flat.
   double typical_energy() const { return typical_energy_; }
+  double finest_energy() const { return finest_energy_; }
 
   const MessagePassing& messages() const { return messages_; }
-  const Dual& dual() const { return dual_; }
 
  private:
   void measure_energies();
@@ -59,11 +62,15 @@ class Iteration {
   Momentum momentum_;
   /// Each update raises the dual.
   bool ascends_;
-  /// The user has chosen the damping, and gets neither overshoot nor momentum.
-  bool plain_;
+  bool convex_;
+  bool step_is_fixed_;
+  bool has_momentum_;
   Sweep sweep_;
+  /// No sweep has run since the terms were recomputed.
+  bool fresh_ = true;
   double last_change_ = 0;
   double typical_energy_ = 1;
+  double finest_energy_ = 1;
   double warm_epsilon_ = 0;
   /// Above every finite energy of a labeling.
   double ceiling_ = 0;

@@ -22,10 +22,13 @@ class LabelingSearch {
                  Monitor& monitor);
 
   /// Decodes from these messages from now on.
-  void follow(const MessagePassing& messages) { decoder_.emplace(messages); }
+  void follow(const MessagePassing& messages);
 
   /// Reads off a labeling, in another order each time.
   void decode();
+  /// For the end of a run that has found nothing: decodes if there is time, and else takes each
+  /// belief's best state, feasible or not.
+  void find_any(double epsilon);
   /// One round of local search. With no feasible labeling yet, it decodes instead.
   void explore();
   /// Decodes and explores in proportion to the work that the messages have just had: more while
@@ -46,13 +49,20 @@ class LabelingSearch {
     PatchSearch patches;
   };
 
+  /// These two are set up when first needed, which a run that is stopped early never does.
+  Decoder& decoder();
+  Polish& polish();
+
   std::optional<Labeling> read_off();
-  Labeling annealed(LocalSearch& singles);
+  Labeling annealed();
   /// True if it improved the best labeling.
   bool offer(const Labeling& candidate);
 
+  const RegionGraph& graph_;
   const ExactEnergy& energy_;
   Monitor& monitor_;
+  bool polishes_;
+  const MessagePassing* messages_ = nullptr;
   std::optional<Decoder> decoder_;
   std::optional<Polish> polish_;
   Labeling best_;

@@ -72,7 +72,8 @@ class Links {
   /// With the two sizes, this is a projection in brief.
   int layout(int link) const { return layouts_[link]; }
   Projection projection(int parent_size, int child_size, int layout) const {
-    return {parent_size, child_size, std::max(layout, 0), layout > 0 ? nullptr : maps_[-layout].data()};
+    return {parent_size, child_size, std::max(layout, 0),
+            layout > 0 ? nullptr : maps_[-layout].data()};
   }
 
  private:

@@ -43,9 +43,8 @@ HWY_INLINE void reduce(const Projection& onto, const double* HWY_RESTRICT parent
   }
   std::fill_n(child, onto.child_size, Join::identity);
   if (onto.stride < std::max(lanes, 4)) {
-    onto.for_each([&](int entry, int state) HWY_ATTR {
-      child[state] = Join::join(child[state], parent[entry]);
-    });
+    onto.for_each([&](int entry, int state)
+                      HWY_ATTR { child[state] = Join::join(child[state], parent[entry]); });
     return;
   }
   // Long runs of entries share a state.
@@ -80,7 +79,8 @@ void exponentiate(double* values, std::size_t count) {
 void take_logarithms(double* sums, std::size_t count) {
   const Vector one = hn::Set(Lanes(), 1);
   for (std::size_t k = 0; k < count; k += lanes) {
-    const Vector sum = hn::IfThenElseZero(hn::FirstN(Lanes(), count - k), hn::LoadU(Lanes(), sums + k));
+    const Vector sum =
+        hn::IfThenElseZero(hn::FirstN(Lanes(), count - k), hn::LoadU(Lanes(), sums + k));
     hn::StoreU(hn::Log(Lanes(), hn::Max(sum, one)), Lanes(), sums + k);
   }
 }

@@ -24,7 +24,7 @@ GraphSolution find_beliefs(Problem& problem, Monitor& monitor);
 
 /// What the beliefs at ε > 0 add to a summary.
 struct BeliefFigures {
-  BeliefFigures(const Problem& problem, const Beliefs& beliefs);
+  BeliefFigures(const Problem& problem, const Beliefs& beliefs, Monitor& monitor);
   void add_to(Summary& summary) const;
 
   double residual;

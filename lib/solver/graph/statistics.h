@@ -20,10 +20,10 @@ inline double finite_spread(std::span<const double> energies) {
   return std::max(most - least, 0.0);
 }
 
-/// Reorders the values.
+/// The lower of the two, if there are two. Reorders the values.
 inline std::optional<double> median(std::vector<double>& values) {
   if (values.empty()) return std::nullopt;
-  const auto middle = values.begin() + std::ssize(values) / 2;
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
 }
