@@ -11,3 +11,10 @@ normprod_add_sample_maker(make_stereo SOURCES make_stereo.cpp
 normprod_add_sample_maker(make_uai SOURCES make_uai.cpp LIBRARIES normprod::io)
 normprod_add_sample_maker(make_noisy SOURCES make_noisy.cpp
   LIBRARIES normprod_scene normprod::io opencv_imgproc)
+
+add_executable(dykstra EXCLUDE_FROM_ALL dykstra.cpp)
+normprod_set_compile_options(dykstra)
+target_link_libraries(dykstra PRIVATE normprod::solver)
+add_dependencies(samples dykstra)
+
+add_subdirectory(experiments)

@@ -1,0 +1,6 @@
+find_library(GLPK_LIBRARY glpk)
+if(GLPK_LIBRARY)
+  add_executable(experiments EXCLUDE_FROM_ALL experiments.cpp)
+  normprod_set_compile_options(experiments)
+  target_link_libraries(experiments PRIVATE normprod::solver fmt::fmt ${GLPK_LIBRARY})
+endif()
