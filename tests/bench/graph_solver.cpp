@@ -35,7 +35,8 @@ FactorGraph random_graph(int variables, int states, int order) {
 void time_sweeps(benchmark::State& state, const FactorGraph& model, Entropy entropy, int threads) {
   constexpr int sweeps = 64;
   const PeakMemory memory(state);
-  const SolveOptions options{.epsilon = 1, .entropy = entropy, .residual = 0, .max_iterations = sweeps};
+  const SolveOptions options{
+      .epsilon = 1, .entropy = entropy, .residual = 0, .max_iterations = sweeps};
   double least = HUGE_VAL;
   for ([[maybe_unused]] auto round : state) {
     const Summary summary = tbb::task_arena(threads).execute(
@@ -68,7 +69,8 @@ BENCHMARK_CAPTURE(ising_sweep, convex_bethe, Entropy::convex_bethe)->Apply(ising
 
 void random_graph_sweep(benchmark::State& state) {
   const auto argument = [&](int k) { return static_cast<int>(state.range(k)); };
-  time_sweeps(state, random_graph(argument(0), argument(1), argument(2)), Entropy::trw, argument(3));
+  time_sweeps(state, random_graph(argument(0), argument(1), argument(2)), Entropy::trw,
+              argument(3));
 }
 
 BENCHMARK(random_graph_sweep)
@@ -89,7 +91,12 @@ void ising_map(benchmark::State& state) {
   }
 }
 
-BENCHMARK(ising_map)->ArgName("side")->Arg(20)->Arg(100)->Unit(benchmark::kMillisecond)->UseRealTime();
+BENCHMARK(ising_map)
+    ->ArgName("side")
+    ->Arg(20)
+    ->Arg(100)
+    ->Unit(benchmark::kMillisecond)
+    ->UseRealTime();
 
 void read_uai(benchmark::State& state) {
   const TextFile file("ising.uai", uai_model_text(ising_grid(static_cast<int>(state.range(0)), 1)));

@@ -1,1 +1,1 @@
-normprod_add_test(files SOURCES files_test.cpp image_test.cpp npy_test.cpp LIBRARIES normprod::io fmt::fmt)
+normprod_add_test(files SOURCES files_test.cpp image_test.cpp npy_test.cpp uai_test.cpp LIBRARIES normprod::io fmt::fmt)
