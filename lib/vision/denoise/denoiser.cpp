@@ -44,11 +44,12 @@ void validate(const cv::Mat& image, const DenoiseOptions& options) {
 
 }  // namespace
 
-Smoothness denoising::smoothness_of(const DenoiseOptions& options, const Smoothness& defaults) {
+Smoothness denoising::smoothness_of(const DenoiseOptions& options, const Smoothness& defaults,
+                                    int labels) {
   Smoothness chosen = defaults;
   chosen.penalty = options.penalty.value_or(defaults.penalty);
   if (chosen.penalty != defaults.penalty) {
-    constexpr int typical_distance = 3;
+    const int typical_distance = labels / 3 + 1;
     const double reach = defaults.penalty == Penalty::quadratic ? std::sqrt(defaults.truncation)
                                                                 : defaults.truncation;
     chosen.truncation = chosen.penalty == Penalty::quadratic ? reach * reach : reach;
@@ -168,6 +169,10 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
   finish_tile();
 
   result.summary = joint.summary;
+  // No cost is negative, which a hot or non-convex solve need not have noticed.
+  result.summary.lower_bound = std::max(result.summary.lower_bound, 0.0);
+  for (TracePoint& point : result.summary.trace)
+    point.lower_bound = std::max(point.lower_bound, 0.0);
   result.scope =
       describe_scope(joint, planes == 1               ? "overlapping tile"
                             : state.tiles.size() == 1 ? "colour channel"

@@ -81,8 +81,10 @@ std::vector<cv::Point> usable_patches(const Planes& samples, ValueRange range, C
     if (missing > 0 || repeated == patch_area * std::ssize(samples)) clipped[k] = unusable;
   });
 
-  const float least_clipped_fifth = quantile({clipped.begin(), clipped.end()}, 0.2);
-  const float most_clipped = std::clamp<float>(least_clipped_fifth, 2, patch_area);
+  // On a page, the patches with least white are the busiest, so there all of them count.
+  const double least_clipped_fifth = quantile({clipped.begin(), clipped.end()}, 0.2);
+  const double most_clipped =
+      least_clipped_fifth > patch_area / 4.0 ? patch_area : std::max(least_clipped_fifth, 2.0);
   std::vector<cv::Point> usable;
   for (std::size_t k = 0; k < corners.size(); ++k) {
     if (clipped[k] <= most_clipped) usable.push_back(corners[k]);
@@ -144,6 +146,25 @@ std::vector<LevelNoise> noise_by_level(const cv::Mat1f& plane, std::span<const c
                       static_cast<float>(band_mean(sum, 4, 4) / high)});
   }
   return levels;
+}
+
+double variance_in_gaps(const cv::Mat1f& plane, std::span<const cv::Point> corners, float scale) {
+  constexpr int side = patch_side / 2;
+  std::vector<double> variances(4 * corners.size());
+  tbb::parallel_for(std::size_t{0}, variances.size(), [&](std::size_t k) {
+    const cv::Point corner = corners[k / 4] + cv::Point(k % 2, k / 2 % 2) * side;
+    double sum = 0;
+    double squares = 0;
+    for (int at = 0; at < side * side; ++at) {
+      const double value =
+          (plane(corner + cv::Point(at % side, at / side)) - plane(corner)) / scale;
+      sum += value;
+      squares += value * value;
+    }
+    variances[k] = (squares - sum * sum / (side * side)) / (side * side - 1);
+  });
+  // A tenth of the variances of 16 normal samples lie below 0.57 of the true one.
+  return quantile(variances, 0.1) / 0.57;
 }
 
 FlatSpectra flat_spectra(std::span<const std::vector<PatchPower>> planes) {

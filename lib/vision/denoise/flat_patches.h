@@ -49,6 +49,10 @@ struct FlatSpectra {
 
 FlatSpectra flat_spectra(std::span<const std::vector<PatchPower>> planes);
 
+/// The noise's variance as the calmest quarters of the patches show it, in units of `scale`
+/// squared. It is rough, but finds the gaps in a picture as dense as small print.
+double variance_in_gaps(const cv::Mat1f& plane, std::span<const cv::Point> corners, float scale);
+
 /// The median at high frequencies, where pictures have least, and stripes take only a few.
 float high_band(const Spectrum& spectrum);
 

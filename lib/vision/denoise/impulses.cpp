@@ -121,15 +121,18 @@ float measure_random_impulses(const Planes& samples, ValueRange range) {
     // Clipping hides the spread of dark and bright areas, so it is taken to be at least the usual.
     const auto usual = static_cast<float>(cv::mean(spread)[0]);
     counts += sum_inside(plane.size(), [&](int y, int x, cv::Vec4d& sum) {
-      const float value = plane(y, x);
+      const float level = middle(y, x);
+      float unrest = 0;
+      for (const float neighbour : neighbours(plane, y, x))
+        unrest = std::max(unrest, std::abs(neighbour - level));
       for (int k = 0; k < 2; ++k) {
         const float far = std::max({distances[k], 6 * spread(y, x), 5 * usual});
-        sum[2 * k + 1] += std::max(range.high - middle(y, x) - far, 0.0F) +
-                          std::max(middle(y, x) - far - range.low, 0.0F);
-        if (std::abs(value - middle(y, x)) <= far) continue;
-        sum[2 * k] += std::ranges::count_if(neighbours(plane, y, x), [&](float neighbour) {
-                        return std::abs(value - neighbour) < far / 3;
-                      }) <= 1;
+        // Only calm places count: the pixels of a thin line or a letter are far from the median
+        // too.
+        const float calm = unrest < std::max(distances[0] / 4, 2.5F * usual) ? 1 : 0;
+        sum[2 * k] += std::abs(plane(y, x) - level) > far ? calm : 0;
+        sum[2 * k + 1] += calm * (std::max(range.high - level - far, 0.0F) +
+                                  std::max(level - far - range.low, 0.0F));
       }
     });
   }

@@ -179,7 +179,8 @@ class LabelRestoration : public Restoration {
     // Below a quarter of that cost, smoothness changes nothing; below a third, only lone pixels;
     // and from a half on, it takes out lines one pixel wide.
     const double ratio = wrong_share < least_wrong_share ? 0.2 : std::min(0.28 + 3 * share, 0.7);
-    model_.smoothness = smoothness_of(options, {Penalty::potts, ratio * model_.change_cost, 1});
+    model_.smoothness = smoothness_of(options, {Penalty::potts, ratio * model_.change_cost, 1},
+                                      static_cast<int>(model_.palette.size()));
   }
 
   Description describe() const override {

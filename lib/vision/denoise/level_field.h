@@ -33,7 +33,7 @@ struct LevelModel {
   float step = 0;
   Smoothness smoothness;
   SolveOptions solve_options;
-  /// The widest lanes that it needs.
+  /// The widest lanes that its posterior mean needs.
   Precision widest = Precision::float32;
 };
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
@@ -21,7 +23,7 @@ class LevelTile : public TileModel {
     const GridMrf mrf = grid_model(plane);
     const GridOptions wanted{.moments = options.epsilon > 0,
                              .margin = with_deviation && options.epsilon == 0,
-                             .widest = model_.widest};
+                             .widest = options.epsilon > 0 ? model_.widest : Precision::float32};
     GridSolution solution = normprod::solve(mrf, options, wanted);
 
     const cv::Size size(mrf.width, mrf.height);
@@ -127,7 +129,7 @@ class LevelRestoration : public Restoration {
         model_(effort_ == PatchEffort::none ? plain_model(noise_)
                : noise_.noiseless           ? mending_model()
                                             : guided_model()) {
-    model_.smoothness = smoothness_of(options, model_.smoothness);
+    model_.smoothness = smoothness_of(options, model_.smoothness, model_.labels);
     if (options.penalty || options.weight > 0 || options.truncation)
       model_.widest = Precision::float32;
   }
@@ -137,11 +139,17 @@ class LevelRestoration : public Restoration {
                             {model_.labels, model_.smoothness, model_.step * noise_.unit},
                             model_.solve_options,
                             static_cast<int>(noise_.spectra.size()),
-                            {.moments = true, .widest = model_.widest}};
+                            {.moments = true, .widest = Precision::float32}};
     if (!noise_.measured) {
       description.warnings.emplace_back(
           "The image has no 8 × 8 patch in which to measure the noise, so none was removed. Give "
           "its level with --sigma.");
+    }
+    if (noise_.found.sigma > noise_.range.span() && noise_.range.span() > 0) {
+      description.warnings.push_back(
+          fmt::format("The noise's σ of {:g} exceeds the image's whole range, {:g} to {:g}. Give "
+                      "--sigma in the image's own units.",
+                      noise_.found.sigma, noise_.range.low, noise_.range.high));
     }
     return description;
   }

@@ -13,8 +13,10 @@ namespace {
 
 /// Fewer random impulses than this are not looked for unasked.
 constexpr float least_random_share = 0.005F;
-/// Beside impulses or holes, noise below this share of the contrast is the picture's own grain.
+/// A picture's own grain, as a share of its contrast.
 constexpr float grain = 0.1F;
+
+bool has_impulses(const Noise& noise) { return noise.salt_and_pepper + noise.random_impulses > 0; }
 
 /// Samples with their impulses and small gaps filled in, and NaN in larger holes.
 struct Repaired {
@@ -86,11 +88,14 @@ std::vector<NoiseCurve> measure_curves(const Planes& samples, NoiseKind kind, No
   const ValueRange range = model.range;
   const std::vector<cv::Point> corners = usable_patches(samples, range, {true, true});
   if (corners.empty()) return {};
-  const NoiseSpectra spectra =
-      noise_spectra(samples, corners, range.span(), kind == NoiseKind::mixed);
+  // Filled impulses would pass for correlated noise.
+  const bool any_spectrum = kind == NoiseKind::mixed && !has_impulses(model.found);
+  const NoiseSpectra spectra = noise_spectra(samples, corners, range.span(), any_spectrum);
   model.spectra = spectra.spectra;
   model.found.correlated = spectra.correlated;
-  model.plainly_white = spectra.plainly_white;
+  model.textured = spectra.textured;
+  if (spectra.crowded)
+    return {samples.size(), constant_curve(spectra.variance * square<double>(range.span()))};
 
   if (spectra.correlated) {
     std::vector<NoiseCurve> curves = fit_curves(samples, corners, range, camera_noise_curve);
@@ -128,8 +133,15 @@ double typical_sigma(const std::vector<NoiseCurve>& curves) {
   return std::sqrt(sum / curves.size());
 }
 
+/// Beside impulses or holes, less noise than this is the picture's own, and stays.
+double most_grain(const cv::Mat& image, const NoiseModel& model, double contrast) {
+  const double texture = model.textured ? std::min(0.25 * contrast, 0.045 * model.range.span()) : 0;
+  const double in_photographs = image.depth() == CV_8U ? 0.022 * model.range.span() : 0;
+  return std::max({grain * contrast, texture, in_photographs});
+}
+
 NoiseKind kind_of(const NoiseModel& model, const std::vector<NoiseCurve>& curves) {
-  if (model.found.salt_and_pepper + model.found.random_impulses > 0) {
+  if (has_impulses(model.found)) {
     return model.noiseless ? NoiseKind::impulse : NoiseKind::mixed;
   }
   const auto photon_curves =
@@ -143,7 +155,7 @@ NoiseModel measure_noise(const cv::Mat& image, const DenoiseOptions& options) {
   NoiseModel model{.range = value_range(image, options.mask)};
   const Repaired repaired = repair(representative_samples(image, options.mask), options, model);
   const std::size_t colours = repaired.planes.size();
-  const bool impulses = model.found.salt_and_pepper + model.found.random_impulses > 0;
+
   const auto set_white = [&](double variance) {
     model.spectra.resize(colours);
     for (Spectrum& spectrum : model.spectra) spectrum.fill(1);
@@ -168,8 +180,9 @@ NoiseModel measure_noise(const cv::Mat& image, const DenoiseOptions& options) {
     for (NoiseCurve& curve : curves) curve.scale(square(*options.sigma / measured));
   }
 
-  const bool mends = (impulses || !options.mask.empty()) && !options.noise && !options.sigma;
-  const bool only_grain = !model.plainly_white || measured < grain * repaired.contrast;
+  const bool mends =
+      (has_impulses(model.found) || !options.mask.empty()) && !options.noise && !options.sigma;
+  const bool only_grain = measured < most_grain(image, model, repaired.contrast);
   // Below this, noise is lost in the rounding of floats.
   model.noiseless = typical_sigma(curves) <= 1e-7 * model.range.span() || (mends && only_grain);
   if (model.noiseless) {

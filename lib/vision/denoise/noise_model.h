@@ -15,8 +15,8 @@ struct NoiseModel {
   Noise found;
   /// False if the image is too small or too masked to measure.
   bool measured = true;
-  /// True if the noise found cannot well be texture.
-  bool plainly_white = true;
+  /// Some of the noise found may be texture.
+  bool textured = false;
   ValueRange range;
   SaltAndPepper salt_and_pepper;
   /// Samples that are neither impulses nor missing are right as they are. The stabilised unit is

@@ -19,12 +19,16 @@ constexpr float most_over_floor = 2.0F;
 constexpr float camera_excess = 2.0F;
 /// Where patches are more uneven than this, even the flattest hold some texture.
 constexpr float most_unevenness = 3.0F;
+/// Patches with this many times the variance of their gaps are not flat at all.
+constexpr float crowded_excess = 10;
 /// The most by which the noise's variance rises from one low frequency to the next lower.
 constexpr float steepest = 1.5F;
 constexpr float steepest_chroma = 2.5F;
 
 bool is_red(const Spectrum& spectrum) {
-  return band_mean(spectrum, 2, 4) > correlated_redness * high_band(spectrum);
+  // A drawn gradient has nothing at all at most high frequencies, and is no noise.
+  const float redness = band_mean(spectrum, 2, 4) / high_band(spectrum);
+  return redness > correlated_redness && redness < 1e6F;
 }
 
 /// 0 up to `low`, and for NaN; 1 from `high` on; and logarithmic between.
@@ -71,7 +75,8 @@ void keep_noise(FlatSpectra& flat, float likeness) {
 NoiseSpectra noise_spectra(const Planes& colours, std::span<const cv::Point> corners, float scale,
                            bool may_be_correlated) {
   std::vector<std::vector<PatchPower>> powers;
-  for (const cv::Mat1f& plane : to_opponent(colours)) {
+  const Planes opponents = to_opponent(colours);
+  for (const cv::Mat1f& plane : opponents) {
     powers.push_back(patch_powers(plane, corners, scale));
   }
   FlatSpectra flat = flat_spectra(powers);
@@ -83,13 +88,25 @@ NoiseSpectra noise_spectra(const Planes& colours, std::span<const cv::Point> cor
       colours.size() > 1 && band_mean(colour, 2, 4) > 1e-4F * high_band(brightness);
   const bool white_colour =
       has_colour && !is_red(colour) && high_band(colour) > high_band(brightness) / 2;
-  float likeness = is_red(brightness) ? noise_likeness(flat) : 0;
+  const bool textured = is_red(brightness) && !white_colour;
+  if (textured) {
+    const double gaps = variance_in_gaps(opponents[0], corners, scale);
+    if (band_mean(brightness, 0, 14) > crowded_excess * gaps) {
+      Spectrum white;
+      white.fill(1);
+      return {.spectra = std::vector(colours.size(), white),
+              .variance = gaps,
+              .textured = true,
+              .crowded = true};
+    }
+  }
+  float likeness = textured ? noise_likeness(flat) : 0;
   // A camera's noise comes in blotches of every colour. A surface's grain keeps its hue.
   if (has_colour)
     likeness *= ramp(band_mean(colour, 1, 2) / band_mean(brightness, 1, 2), 0.015F, 0.033F);
   NoiseSpectra result{.correlated = may_be_correlated && !white_colour &&
                                     (likeness > 0.25F || (has_colour && is_red(colour)))};
-  result.plainly_white = !is_red(brightness) && !result.correlated;
+  result.textured = textured;
   if (result.correlated) {
     keep_noise(flat, likeness);
   } else {

@@ -13,8 +13,10 @@ struct NoiseSpectra {
   /// What that variance is, in units of `scale` squared.
   double variance = 0;
   bool correlated = false;
-  /// Nothing but noise that is white shows in the flattest patches.
-  bool plainly_white = false;
+  /// The flattest patches hold more than white noise.
+  bool textured = false;
+  /// They hold so much more that only the gaps in them tell the variance.
+  bool crowded = false;
 };
 
 /// Measures the noise at each frequency in the patches at `corners`, and tells it from texture.

@@ -54,7 +54,7 @@ class Restoration {
 
 /// `defaults`, with what the options say. Another penalty gets a weight and a truncation that make
 /// it about as strong.
-Smoothness smoothness_of(const DenoiseOptions& options, const Smoothness& defaults);
+Smoothness smoothness_of(const DenoiseOptions& options, const Smoothness& defaults, int labels);
 
 std::unique_ptr<Restoration> level_restoration(const cv::Mat& image, const DenoiseOptions& options);
 

@@ -29,7 +29,7 @@ double Polyline::operator()(double at) const {
 Stabiliser::Stabiliser(const Polyline& variance, ValueRange range, Clipping clipping)
     : variance_(variance) {
   const auto sigma = [&](double level) { return std::sqrt(variance(level)); };
-  const double span = range.span() > 0 ? double{range.high} - range.low : sigma(range.low);
+  const double span = double{range.high} - range.low;
   forward_ = {{range.low}, {0}};
   // The points lie close near both ends, where clipping and photon noise bend the maps.
   for (double level = 0; level < span;) {

@@ -139,6 +139,19 @@ TEST_CASE("a clean image comes back all but unchanged") {
   for (const cv::Mat& clean : {grey(), colour()}) CHECK(psnr(denoised(clean), clean) > 42);
 }
 
+TEST_CASE("drawings are not taken for noise") {
+  cv::Mat1b page(128, 256, 255);
+  for (int y = 14; y < page.rows; y += 16) {
+    cv::putText(page, "The quick brown fox jumps over", {2, y}, cv::FONT_HERSHEY_SIMPLEX, 0.45, 0,
+                1, cv::LINE_AA);
+  }
+  cv::Mat1w ramp(64, 200);
+  for (int k = 0; k < ramp.cols; ++k) ramp.col(k) = 200 * k;
+  for (const cv::Mat& clean : std::vector<cv::Mat>{page, ramp, cv::Mat1f(20, 20, 1e20F)}) {
+    CHECK(cv::norm(denoised(clean), clean, cv::NORM_L1) / clean.total() < 1);
+  }
+}
+
 TEST_CASE("black and white areas are not taken for impulses") {
   cv::Mat clean = grey();
   clean({20, 20, 40, 40}) = 0;
