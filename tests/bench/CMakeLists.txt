@@ -7,11 +7,11 @@ target_link_libraries(normprod_bench PRIVATE
 set_target_properties(normprod_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 target_link_libraries(normprod_bench PRIVATE normprod::io normprod::render opencv_imgproc)
-set_source_files_properties(program_bench.cpp PROPERTIES
+set_source_files_properties(denoise_bench.cpp program_bench.cpp PROPERTIES
   COMPILE_DEFINITIONS NORMPROD_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(normprod_bench normprod samples)
 
-target_link_libraries(normprod_bench PRIVATE normprod::vision normprod_scene)
+target_link_libraries(normprod_bench PRIVATE normprod::vision normprod_scene opencv_photo)
 add_executable(stereo_vs_sgbm stereo_vs_sgbm/main.cpp)
 normprod_set_compile_options(stereo_vs_sgbm)
 target_link_libraries(stereo_vs_sgbm PRIVATE normprod_app opencv_calib3d opencv_imgproc)
