@@ -43,6 +43,7 @@ StereoOptions stereo_options(const Settings& settings) {
   options.window = settings.integer("window").value_or(options.window);
   options.planes = settings.text("planes") != "off";
   options.median_radius = settings.integer("median").value_or(options.median_radius);
+  options.finish = settings.text("finish") != "off";
   options.align = settings.text("align") != "off";
   options.confidence =
       settings.has("confidence") || settings.has("min-confidence") || settings.wants_pictures;
@@ -156,7 +157,8 @@ class StereoJob : public Job {
         {"window", std::int64_t{options_.window}},
         {"planes", on_or_off(options_.planes)},
         {"median", std::int64_t{options_.median_radius}},
-        {"align", on_or_off(options_.align)}};
+        {"finish", on_or_off(options_.finish)},
+{"align", on_or_off(options_.align)}};
     report.figures = {{"vertical_offset", found.vertical_offset}};
     report.findings = {fmt::format("Range: {} to {} px{}", found.range.min, found.range.max,
                                    options_.max_disparity ? "" : ", found from the pair")};
@@ -233,7 +235,8 @@ Options model_options() {
              {"planes", on_or_off, "", "Carry planes across blank and hidden regions (on)."},
              {"median", takes::Integer{0, StereoOptions::max_median_radius}, "R",
               "The radius of the weighted median, or 0 for none (3)."},
-             {"align", on_or_off, "", "Correct a small vertical offset between the views (on)."}};
+             {"finish", on_or_off, "", "Refill and filter the final model's map (on)."},
+{"align", on_or_off, "", "Correct a small vertical offset between the views (on)."}};
 }
 
 }  // namespace

@@ -49,8 +49,11 @@ DisparityMap finish_map(const Pair& pair, const Guides& guides, const StereoOpti
   const View& view = pair.left.at(1);
   const DisparityRange range = pair.findings.range;
   Estimate estimate{options.stride, solution.disparity.clone()};
-  if (const Estimate& guide = guides.of(left_side); !guide.empty()) {
+  const Estimate& guide = guides.of(left_side);
+  if (!guide.empty()) {
     estimate.status = cross_check(left_side, estimate, guides.of(right_side));
+  }
+  if (options.finish && !guide.empty()) {
     if (options.planes) {
       estimate.plane = enlarged(guide.plane, guide.stride / options.stride, estimate.status.size());
     }
@@ -60,7 +63,7 @@ DisparityMap finish_map(const Pair& pair, const Guides& guides, const StereoOpti
   }
 
   DisparityMap map;
-  map.disparity = options.median_radius == 0
+  map.disparity = !options.finish || options.median_radius == 0
                       ? enlarged(estimate.disparity, options.stride, view.size())
                       : weighted_median(estimate.disparity, options.stride, view, range,
                                         {options.median_radius, median_spacing});

@@ -42,6 +42,9 @@ struct StereoOptions {
   bool planes = true;
   /// Of the weighted median that ends each pass, in taps; 0 for none.
   int median_radius = 3;
+  /// Refill what the right view contradicts, and take the median. Without it, the map is the final
+  /// model's own.
+  bool finish = true;
   /// Correct a small vertical offset between the views.
   bool align = true;
   /// Fill `DisparityMap::confidence`.
