@@ -19,32 +19,69 @@ constexpr int least_support = 30;
 /// In pixels. A smaller offset costs less than resampling does.
 constexpr float least_offset = 0.15;
 
-/// Brings the right view into line, and surveys the result. A large offset spoils the survey that
-/// measures it, so that takes several rounds.
-Survey align_and_survey(Pair& pair, int scale, bool correct, MemoryBudget budget) {
+/// In rows of the small views. A survey alone bridges less than one.
+constexpr int widest_search = 6;
+
+/// The whole number of small rows by which the right view is best raised.
+int search_rows(const Pair& pair, int scale, MemoryBudget budget) {
+  const View& small = pair.right.at(scale);
+  const Pyramid left = pair.left.from(scale);
+  int best = 0;
+  double most = 0;
+  for (int rows = -widest_search; rows <= widest_search; ++rows) {
+    const Pyramid right(small.size(), [&](View& moved) {
+      VerticalOffset(small.size(), rows).correct(small, moved);
+    });
+    // Chance alone must not move a pair that is in line.
+    const double share = Survey(left, right, 1, budget).share_matched() * (rows == 0 ? 1.1 : 1);
+    if (share <= most) continue;
+    most = share;
+    best = rows;
+  }
+  return best;
+}
+
+/// Brings the right view into line, and returns the last survey taken. A large offset spoils the
+/// survey that measures it, so that takes several rounds.
+Survey align(Pair& pair, const StereoOptions& options, MemoryBudget budget) {
   const Pyramid original = pair.right;
   const cv::Size size = original.at(1).size();
+  const int scale = Survey::scale_for(size, false);
+  const bool testable = std::min(size.width, size.height) >= 64;
   VerticalOffset total(size);
+  const auto correct = [&](const VerticalOffset& rest) {
+    total += rest;
+    pair.right = Pyramid(size, [&](View& moved) { total.correct(original.at(1), moved); });
+    pair.findings.vertical_offset = total.extreme();
+  };
   for (int round = 1;; ++round) {
     Survey survey(pair.left, pair.right, scale, budget);
     const std::vector<Match> landmarks = survey.landmarks(landmark_count);
     const auto rest = VerticalOffset::measure(pair.left, pair.right, scale, landmarks);
-    const bool corrects =
-        correct && rest.support() >= least_support && std::abs(rest.extreme()) > least_offset;
-    if (corrects) {
-      total += rest;
-      pair.right = Pyramid(size, [&](View& moved) { total.correct(original.at(1), moved); });
-      pair.findings.vertical_offset = total.extreme();
-    }
-    const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 3.0);
-    if (corrects && !settled && round < 4) continue;
-
-    const bool testable = std::min(size.width, size.height) >= 64;
     const bool few_agree = rest.support() < std::max<int>(least_support, landmarks.size() / 6);
+    // A repeating pattern matches at a wrong offset too, but leaves more of the scene unmatched.
+    const bool doubtful = few_agree || (!options.max_disparity && survey.share_matched() < 0.7);
+    if (round == 1 && options.align && testable && doubtful) {
+      if (const int rows = search_rows(pair, scale, budget); rows != 0) {
+        correct(VerticalOffset(size, rows * scale));
+        continue;
+      }
+    }
+    const bool corrects = options.align && rest.support() >= least_support &&
+                          std::abs(rest.extreme()) > least_offset;
+    if (corrects) correct(rest);
+    const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 6.0);
+    if (corrects && !settled && round < 5) continue;
+
     if (testable && (few_agree || !settled)) {
       pair.findings.warnings.emplace_back(
           "The views hardly match along their rows: they are not rectified, not of one scene, or "
           "nearly blank. Rectify them, or give their --calibration.");
+    } else if (std::abs(total.extreme()) > std::max(6.0, size.height / 50.0)) {
+      pair.findings.warnings.push_back(fmt::format(
+          "The views are not rectified: their rows lay up to {:.0f} px apart. That was corrected, "
+          "but disparities may be off too. Rectify them, or give their --calibration.",
+          std::abs(total.extreme())));
     }
     return survey;
   }
@@ -95,8 +132,10 @@ Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions
   Pair pair;
   tbb::parallel_invoke([&] { pair.left = pyramid_of(left); },
                        [&] { pair.right = pyramid_of(right); });
-  const int scale = Survey::scale_for(left.size(), !options.max_disparity);
-  const Survey survey = align_and_survey(pair, scale, options.align, budget);
+  Survey survey = align(pair, options, budget);
+  if (!options.max_disparity) {
+    survey = Survey(pair.left, pair.right, Survey::scale_for(left.size(), true), budget);
+  }
   pair.findings.range = choose_range(survey, options, left.cols);
   warn_of_range(survey, pair.findings);
   return pair;

@@ -30,6 +30,7 @@ class Survey {
 
   /// The share of the matches below 0, of those that are not close to it.
   double share_negative() const;
+  double share_matched() const { return 1.0 * count(trusted_) / trusted_.total(); }
 
   /// About `count` matches, spread evenly, each at the place nearby with the most vertical detail.
   std::vector<Match> landmarks(int count) const;
@@ -38,6 +39,7 @@ class Survey {
   int count(const cv::Mat& nodes) const { return cv::countNonZero(nodes & trusted_); }
 
   int scale_;
+  /// Borrows the left pyramid's pixels.
   cv::Mat1s grey_;
   /// In the small views' pixels.
   cv::Mat1f disparity_;

@@ -115,7 +115,7 @@ class StereoMatcher {
 
   /// More iterations close the gap further, but hardly change the map.
   static SolveOptions default_solve_options() {
-    return {.relative_gap = 0.01, .max_iterations = 2};
+    return {.relative_gap = 0.01, .max_iterations = 3};
   }
 
  private:
