@@ -79,7 +79,7 @@ class BeliefSearch {
   std::optional<StopReason> iterate() {
     const int done = monitor_.summary().iterations;
     // Averaging costs an array, and only pays once the first steps have settled.
-    const double averaging = done >= 8 && engine_.setup().entropy == Entropy::trw ? 0.15 : 0;
+    const Averaging averaging = done >= 8 ? Averaging::for_beliefs : Averaging::none;
     const bool glimpse = monitor_.wants_glimpse();
     const auto free_bound = engine_->iterate(with_momentum(
         done, {.epsilon = options_.epsilon, .averaging = averaging, .read_labels = glimpse}));

@@ -34,20 +34,23 @@ Exact chain_minima(const LaneModel<V>& model, const State<V>& state, double marg
       return unary;
     });
   }
-  const auto rows_part = [&](int position, V* tile) HWY_ATTR {
-    const V* costs = model.costs.at(strip, position);
-    const V* potentials = state.potentials.at(strip, position);
-    const V* marginals = state.carried.at(strip, position);
-    for (int row = 0; row < lane_count<V>; ++row) {
-      const std::size_t first = row * model.costs.stride();
-      for (std::size_t at = first; at < first + labels; ++at) {
-        tile[at] = subtract(costs[at], columns_part(potentials[at], marginals[at]));
-      }
+  // The volumes are laid out for the columns, so the rows' part is turned tile by tile.
+  constexpr int side = lane_count<V>;
+  const std::size_t stride = model.costs.stride();
+  V* tile = workspace.take<V>(stride * side);
+  return pass.backward(state.potentials, [&](int i) HWY_ATTR {
+    if (i + 1 == strip.length || i % side == side - 1) {
+      const V* costs = model.costs.at(strip, i / side * side);
+      const V* potentials = state.potentials.at(strip, i / side * side);
+      const V* marginals = state.carried.at(strip, i / side * side);
+      transpose_tile<V>(
+          labels, stride,
+          [=](std::size_t at)
+              HWY_ATTR { return subtract(costs[at], columns_part(potentials[at], marginals[at])); },
+          [=](std::size_t at, V rest) HWY_ATTR { tile[at] = rest; });
     }
-    return tile;
-  };
-  RowReader<V> reader(model, strip, workspace);
-  return pass.backward(state.potentials, [&](int i) HWY_ATTR { return reader.at(i, rows_part); });
+    return tile + i % side * stride;
+  });
 }
 
 }  // namespace normprod::grid::HWY_NAMESPACE

@@ -10,6 +10,8 @@
 #define NORMPROD_GRID_CONVOLUTION_INL_H
 #endif
 
+#include <utility>
+
 #include "grid/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -58,25 +60,38 @@ HWY_INLINE void convolve_pairs(const Semiring& ring, const Value* values, const 
   }
 }
 
-/// The terms from one side (those met earlier on the way from `start` in steps of ±1) for linear
-/// smoothness, added to `sums`. A recursion cannot drop the terms that leave its window without
-/// subtracting, so it restarts every `radius` labels, and takes the rest of each window from the
-/// suffixes of the block before (van Herk's scheme). `suffixes` has room for `radius` values.
+/// Linear smoothness in labels steps, for a span that covers every value. A recursion cannot drop
+/// the terms that leave its window without subtracting. So it restarts every `radius` labels, and
+/// takes the rest of each window from the suffixes of the block before (van Herk's scheme).
+/// `suffixes` has room for 4 × `radius` values.
 template <class Semiring, class Value, class V>
-void add_linear_side(const Semiring& ring, const Value* values, const V* factors, int radius,
-                     int start, int step, int count, Value* suffixes, Value* sums) {
-  for (int block = 0; block < count; block += radius) {
-    const int first = start + block * step;
-    Value suffix = ring.none();
-    for (int back = 1; back <= radius; ++back) {
-      suffix = ring.plus(suffix, ring.times(values[first - back * step], factors[back]));
-      suffixes[radius - back] = suffix;
-    }
-    Value recent = ring.none();
+HWY_INLINE void convolve_linear(const Semiring& ring, const Value* values, const V* factors,
+                                int radius, Span span, Value* suffixes, Value* sums) {
+  const int count = span.end - span.first;
+  for (int j = span.first; j < span.end; ++j) sums[j] = values[j];
+  Value* before = suffixes;
+  Value* next = suffixes + 2 * radius;
+  for (int k = 0; k < 2 * std::min(radius, count); ++k) before[k] = ring.none();
+
+  // The scans from both ends run side by side, to hide each other's latency.
+  const auto label = [=](int side, int steps) {
+    return side == 0 ? span.first + steps : span.end - 1 - steps;
+  };
+  for (int block = 0; block < count; block += radius, std::swap(before, next)) {
+    Value recent[] = {ring.none(), ring.none()};
+    Value suffix[] = {ring.none(), ring.none()};
     for (int k = 0; k < std::min(radius, count - block); ++k) {
-      const int j = first + k * step;
-      sums[j] = ring.plus(sums[j], ring.plus(recent, ring.times(suffixes[k], factors[k])));
-      recent = ring.times(ring.plus(recent, values[j]), factors[1]);
+      const int back = radius - 1 - k;
+      for (int side = 0; side < 2; ++side) {
+        const int j = label(side, block + k);
+        const Value older = ring.times(before[2 * k + side], factors[k]);
+        sums[j] = ring.plus(sums[j], block == 0 ? recent[side] : ring.plus(recent[side], older));
+        recent[side] = ring.times(ring.plus(recent[side], values[j]), factors[1]);
+        if (block + radius >= count) continue;
+        suffix[side] =
+            ring.plus(suffix[side], ring.times(values[label(side, block + back)], factors[k + 1]));
+        next[2 * back + side] = suffix[side];
+      }
     }
   }
 }
@@ -84,12 +99,19 @@ void add_linear_side(const Semiring& ring, const Value* values, const V* factors
 /// Linear smoothness at T = 0, with no limit on the radius. The span must cover every value.
 template <class V>
 void linear_envelope(const V* values, V weight, Span span, V* envelope) {
-  V running = top<V>();
-  for (int j = span.first; j < span.end; ++j) {
-    envelope[j] = running = hn::Min(values[j], add(running, weight));
+  // The scans from both ends run side by side, to hide each other's latency, and cross halfway.
+  V rising = top<V>();
+  V falling = rising;
+  int low = span.first;
+  int high = span.end - 1;
+  for (; low <= high; ++low, --high) {
+    envelope[low] = rising = hn::Min(values[low], add(rising, weight));
+    falling = hn::Min(values[high], add(falling, weight));
+    envelope[high] = low == high ? hn::Min(rising, falling) : falling;
   }
-  for (int j = span.end - 2; j >= span.first; --j) {
-    envelope[j] = running = hn::Min(envelope[j], add(running, weight));
+  for (; low < span.end; ++low, --high) {
+    envelope[low] = rising = hn::Min(envelope[low], add(rising, weight));
+    envelope[high] = falling = hn::Min(envelope[high], add(falling, weight));
   }
 }
 

@@ -9,22 +9,32 @@
 
 namespace normprod::grid {
 
+/// What a running average of the marginals is for.
+enum class Averaging {
+  none,
+  /// Momentum makes the marginals swing, and their average gives far better labels.
+  for_labels,
+  /// Only a marginal's distance from the average is handed over. As the average catches up, the
+  /// steps vanish and the two marginals agree, which beliefs need and the bound does not.
+  for_beliefs
+};
+
 /// How one iteration runs. Under `trw` each chain, pixel by pixel, hands its crossing chain
 ///
-///     step = gain × (marginal − average) − momentum × (the step that came the other way)
+///     gain × step,   step = marginal − momentum × (the step that came the other way)
 ///
-/// and then moves `average` towards `marginal` by the share `averaging`. With the gain alone, this
-/// is the plain update, and the bound never falls. An average that catches up brings the steps to
-/// zero and the two marginals together, which beliefs need and the bound does not.
+/// Without momentum and averaging this is the plain update, and the bound never falls.
 struct Step {
   double epsilon = 0;
   /// Softmins need only be near: the temperature is a means, and not the goal.
   bool rough = false;
   double gain = 0;
   double momentum = 0;
-  double averaging = 0;
+  Averaging averaging = Averaging::none;
   /// Take each pixel's best label, and its margin if the options ask for it.
   bool read_labels = false;
+  /// Only labels will be asked of the engine after this, so it need not ready another pass.
+  bool last = false;
 };
 
 struct BeliefFigures {

@@ -66,9 +66,9 @@ std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOpt
   // widen, the split that goes from the old to the new.
   const bool splits = effective_entropy(width, height, options) == Entropy::trw;
   const double volumes = 3 +
-                         (!splits               ? 2
-                          : options.epsilon > 0 ? 1
-                                                : 0) +
+                         (!splits                       ? 2
+                          : options.max_iterations == 1 ? 0
+                                                        : 1) +
                          (precision > grid_options.narrowest ? sizeof(float) / lane_bytes : 0);
   constexpr double planes = 16;
   const double outputs = sizeof(float) * (6 + (grid_options.beliefs ? labels : 0));

@@ -1,6 +1,7 @@
 #include "grid/labeling_search.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <utility>
 
@@ -37,7 +38,8 @@ StopReason LabelingSearch::run() {
     climb();
     if (!stop_ && !widened && !(gap() < 0.99 * gap_before)) return StopReason::stalled;
   }
-  if (last_reading_ < iterations_ && stop_ != StopReason::gap) pass(0, true);
+  if (last_reading_ < iterations_ && stop_ != StopReason::gap)
+    pass({.averaging = Averaging::for_labels, .read_labels = true});
   return *stop_;
 }
 
@@ -73,13 +75,20 @@ bool LabelingSearch::widen_if_limiting() {
 
 void LabelingSearch::iterate(double epsilon, bool must_read) {
   const int iteration = iterations_ + 1;
-  // The gap that is left is about the last rise of the bound, times the iterations so far.
-  const bool looks_closed =
-      last_reading_ == 0 && iteration > 2 && rise_ * iteration <= wanted_gap();
-  const bool last = monitor_.summary().iterations + 1 == monitor_.options().max_iterations;
-  const bool read = must_read || looks_closed || last || iteration >= next_reading_;
-  pass(epsilon, read);
-  if (read) {
+  const int left =
+      monitor_.options().max_iterations.value_or(INT_MAX) - monitor_.summary().iterations - 1;
+  // The gap that is left is a little less than the last rise of the bound, times the iterations so
+  // far.
+  if (last_reading_ == 0 && iteration > 2 && 0.8 * rise_ * iteration <= wanted_gap()) {
+    next_reading_ = std::min(next_reading_, iteration + 1);
+  }
+  const int until_reading = must_read ? 0 : std::min(next_reading_ - iteration, left);
+  const bool averaged = until_reading == 1 || (until_reading == 0 && iteration > 1);
+  pass({.epsilon = epsilon,
+        .averaging = averaged ? Averaging::for_labels : Averaging::none,
+        .read_labels = until_reading == 0,
+        .last = left == 0 && epsilon == 0});
+  if (until_reading == 0) {
     // The gap falls about as the square of the iterations.
     const double longer = std::sqrt(gap() / wanted_gap()) - 1;
     next_reading_ =
@@ -88,10 +97,12 @@ void LabelingSearch::iterate(double epsilon, bool must_read) {
   stop_ = monitor_.end_iteration(epsilon);
 }
 
-void LabelingSearch::pass(double epsilon, bool read) {
+void LabelingSearch::pass(Step step) {
+  const bool read = step.read_labels;
   const bool glimpse = !read && monitor_.wants_glimpse();
-  const std::optional<double> free_bound = engine_->iterate(with_momentum(
-      iterations_++, {.epsilon = epsilon, .rough = true, .read_labels = read || glimpse}));
+  step.read_labels = read || glimpse;
+  step.rough = true;
+  const std::optional<double> free_bound = engine_->iterate(with_momentum(iterations_++, step));
   if (free_bound || read) {
     const double before =
         std::exchange(latest_bound_, free_bound ? *free_bound : engine_->lower_bound());
@@ -118,7 +129,7 @@ void LabelingSearch::read_labeling() {
     }
     const double goal =
         wanted_gap() > 0 && iterations_ < 64 ? bound() + wanted_gap() : monitor_.summary().energy;
-    const double hope = round == 1 ? 2 * (goal - bound()) : before - energy;
+    const double hope = round == 1 ? goal - bound() : before - energy;
     const bool promising = hope > 0 && energy - hope < goal;
     if (!polish || !promising || round == 6 || monitor_.gap_reached() || monitor_.out_of_time())
       return;

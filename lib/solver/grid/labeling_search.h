@@ -29,7 +29,7 @@ class LabelingSearch {
   void anneal(double steps);
   bool widen_if_limiting();
   void iterate(double epsilon, bool must_read = false);
-  void pass(double epsilon, bool read);
+  void pass(Step step);
   void read_labeling();
 
   const GridMrf& model_;

@@ -7,6 +7,8 @@
 #define NORMPROD_GRID_LANE_EDGES_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include "grid/engine.h"
 #include "grid/messages-inl.h"
 #include "grid/tiles-inl.h"
@@ -27,8 +29,14 @@ struct EdgePlanes {
             shift.empty() ? all<V>(0) : shift.load(position, first_chain)};
   }
 
-  EdgePlanes transposed(Workers& workers) const {
-    return {weight.transposed(workers), cap.transposed(workers), shift.transposed(workers)};
+  HWY_INLINE void prefetch(int position, int first_chain) const {
+    hwy::Prefetch(weight.line(position) + first_chain);
+    hwy::Prefetch(cap.line(position) + first_chain);
+    if (!shift.empty()) hwy::Prefetch(shift.line(position) + first_chain);
+  }
+
+  EdgePlanes transposed() const {
+    return {weight.transposed(), cap.transposed(), shift.transposed()};
   }
 };
 
@@ -37,7 +45,6 @@ class EdgeReader {
  public:
   explicit EdgeReader(const EngineSetup& setup)
       : model_(setup.model),
-        tiling_{model_.width, model_.height},
         scale_(model_.smoothness.weight * setup.scaling.units),
         truncation_(model_.smoothness.penalty == Penalty::potts
                         ? 1
@@ -55,17 +62,17 @@ class EdgeReader {
              .max_cap = std::min(max_weight * truncation_, max_cost)};
   }
 
-  EdgePlanes<V> read(Direction direction, Workers& workers) const {
-    EdgePlanes<V> planes{{tiling_, columns}, {tiling_, columns}, {}};
-    if (shape.max_shift > 0) planes.shift = {tiling_, columns};
-    workers.for_each(tiling_.strips(rows), [&](int index, Workspace& workspace) HWY_ATTR {
+  EdgePlanes<V> read(Direction direction, PlanePool<V>& pool) const {
+    EdgePlanes<V> planes{{pool, columns}, {pool, columns}, {}};
+    if (shape.max_shift > 0) planes.shift = {pool, columns};
+    pool.workers.for_each(pool.tiling.strips(rows), [&](int index, Workspace& workspace) HWY_ATTR {
       auto* weights = workspace.take<double>(planes.weight.pitch());
-      const Strip band = tiling_.strip(rows, index);
+      const Strip band = pool.tiling.strip(rows, index);
       for (int y = band.first_chain; y < band.first_chain + band.chains; ++y) {
         read_line(direction, y, weights, planes);
       }
     });
-    if (direction == rows) return planes.transposed(workers);
+    if (direction == rows) return planes.transposed();
     return planes;
   }
 
@@ -121,7 +128,6 @@ class EdgeReader {
   }
 
   const GridMrf& model_;
-  const Tiling<V> tiling_;
   const double scale_;
   const double truncation_;
   double penalty_at_reach_ = 0;

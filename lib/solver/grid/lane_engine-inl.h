@@ -20,13 +20,14 @@ class LaneEngine final : public Engine {
  public:
   LaneEngine(const EngineSetup& setup, const Split& start)
       : setup_(setup),
-        model_(setup, workers_),
-        tiling_(model_.tiling),
+        tiling_{setup.model.width, setup.model.height},
+        planes_(tiling_, workers_),
+        model_(setup, planes_),
         labels_(setup.model.labels) {
     state_.potentials = {tiling_, labels_};
     state_.carried = {tiling_, labels_};
-    readings_.labels = {tiling_, rows};
-    if (setup.options.margin) readings_.margins = {tiling_, rows};
+    readings_.labels = {planes_, rows};
+    if (setup.options.margin) readings_.margins = {planes_, rows};
     start_potentials(start);
     if (splits()) return;
     for (const Direction direction : {columns, rows}) {
@@ -38,33 +39,17 @@ class LaneEngine final : public Engine {
     }
   }
 
-  std::optional<double> iterate(const Step& given) override {
-    Step step = given;
-    if (std::exchange(carries_marginals_, false)) step.momentum = 0;
-    if (step.averaging > 0 && state_.averages.empty()) {
+  std::optional<double> iterate(const Step& step) override {
+    if (splits() && step.averaging != Averaging::none && state_.averages.empty()) {
       state_.averages = {tiling_, labels_};
-      state_.averages.clear();
+      for_each_position([&](const Strip& strip, int y, V*)
+                            HWY_ATTR { fill(state_.averages.at(strip, y), labels_, all<V>(0)); });
     }
-    const double temperature = chain_temperature(step.epsilon);
-    const bool exact = temperature < coldest;
     // Between the two passes, the columns' minima and the rows' belong to one split.
-    Exact minima = 0;
-    for (const Direction direction : {columns, rows}) {
-      minima += sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
-        LabelReader<V> reader(strip, labels_, readings_);
-        typename Pass<V>::Minima found;
-        run_pass(
-            strip, temperature, step.rough, workspace,
-            step.read_labels && direction == rows ? &reader : nullptr, [&](Pass<V>& pass) HWY_ATTR {
-              found = state_.averages.empty() ? pass.template hand_over<false>(state_, step, exact)
-                                              : pass.template hand_over<true>(state_, step, exact);
-            });
-        return direction == columns ? found.after : found.before;
-      });
-      step.momentum = given.momentum;
-    }
-    if (splits() && exact) return proven_bound(setup_, model_.base, minima);
-    return std::nullopt;
+    const Exact column_minima = pass(columns, step).after;
+    const Exact row_minima = pass(rows, step).before;
+    if (!splits() || chain_temperature(step.epsilon) >= coldest) return std::nullopt;
+    return proven_bound(setup_, model_.base, column_minima + row_minima);
   }
 
   double lower_bound() override {
@@ -109,15 +94,18 @@ class LaneEngine final : public Engine {
     for (const Direction direction : {columns, rows}) {
       EdgePlanes<V>& crossing_edges = crossing_edges_[direction];
       if (crossing_edges.weight.empty()) {
-        crossing_edges = model_.edges[crossing(direction)].transposed(workers_);
+        crossing_edges = model_.edges[crossing(direction)].transposed();
       }
       Plane<V>& labels = readings_.labels;
-      labels = labels.transposed(workers_);
-      Plane<V> polished(tiling_, direction);
+      labels = labels.transposed();
+      Plane<V> polished(planes_, direction);
       for (const int parity : {0, 1}) {
-        for_each_strip(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
-          polish_strip(model_, crossing_edges, labels, parity, strip, workspace, polished);
-        });
+        workers_.for_each((tiling_.strips(direction) + 1) / 2,
+                          [&](int pair, Workspace& workspace) HWY_ATTR {
+                            Polisher<V>(model_, crossing_edges, labels,
+                                        tiling_.strip(direction, 2 * pair), parity, workspace)
+                                .run(polished);
+                          });
         std::swap(labels, polished);
       }
     }
@@ -199,6 +187,34 @@ class LaneEngine final : public Engine {
     });
   }
 
+  Minima pass(Direction direction, Step step) {
+    if (std::exchange(carries_marginals_, false)) step.momentum = 0;
+    const double temperature = chain_temperature(step.epsilon);
+    const bool exact = temperature < coldest;
+    // An average for labels starts afresh, and weighs each pass 0.6 times as much as the next.
+    average_weight_ = step.averaging == Averaging::for_labels ? 1 + 0.6 * average_weight_ : 0;
+    const auto hand_over = [&](Pass<V>& pass) HWY_ATTR {
+      switch (step.averaging) {
+        case Averaging::for_labels:
+          return pass.template hand_over<Averaging::for_labels>(state_, step, 1 / average_weight_,
+                                                                exact);
+        case Averaging::for_beliefs:
+          return pass.template hand_over<Averaging::for_beliefs>(state_, step, 0.15, exact);
+        case Averaging::none:
+          break;
+      }
+      return pass.template hand_over<Averaging::none>(state_, step, 0, exact);
+    };
+    return sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
+      LabelReader<V> reader(strip, labels_, readings_);
+      Minima minima;
+      run_pass(strip, temperature, step.rough, workspace,
+               step.read_labels && direction == rows ? &reader : nullptr,
+               [&](Pass<V>& pass) HWY_ATTR { minima = hand_over(pass); });
+      return minima;
+    });
+  }
+
   /// Under `trw` calls `split_pass`; under the other entropies there is only one kind of pass.
   template <class SplitPass>
   void run_pass(const Strip& strip, double temperature, bool rough, Workspace& workspace,
@@ -251,7 +267,7 @@ class LaneEngine final : public Engine {
   /// `value(number, pixel)` of each number in a plane that is laid out for the rows.
   template <class T, class Value>
   Buffer<T> in_image_order(const Plane<V>& plane, const Value& value) {
-    const Plane<V> upright = plane.transposed(workers_);
+    const Plane<V> upright = plane.transposed();
     Buffer<T> image(setup_.model.pixels());
     for_each_strip(rows, [&](const Strip& band, Workspace&) HWY_ATTR {
       for (int y = band.first_chain; y < band.first_chain + band.chains; ++y) {
@@ -267,12 +283,14 @@ class LaneEngine final : public Engine {
 
   const EngineSetup setup_;
   Workers workers_;
-  const LaneModel<V> model_;
   const Tiling<V> tiling_;
+  PlanePool<V> planes_;
+  const LaneModel<V> model_;
   const int labels_;
   State<V> state_;
   /// Reading the beliefs has overwritten the last step, so the next pass has no momentum.
   bool carries_marginals_ = false;
+  double average_weight_ = 0;
   /// Only without a split.
   Buffer<Lane<V>> messages_[2];
   /// For polishing: the edges that cross each direction, laid out for it.

@@ -24,13 +24,13 @@ inline double proven_bound(const EngineSetup& setup, const Base& base, Exact min
 
 template <class V>
 struct LaneModel {
-  LaneModel(const EngineSetup& setup, Workers& workers)
-      : tiling{setup.model.width, setup.model.height}, costs(tiling, setup.model.labels) {
+  LaneModel(const EngineSetup& setup, PlanePool<V>& pool)
+      : tiling(pool.tiling), costs(tiling, setup.model.labels) {
     const EdgeReader<V> reader(setup);
     shape = reader.shape;
     for (const Direction direction : {columns, rows})
-      edges[direction] = reader.read(direction, workers);
-    std::visit([&](const auto& source) { read_costs(source, setup.scaling.units, workers); },
+      edges[direction] = reader.read(direction, pool);
+    std::visit([&](const auto& source) { read_costs(source, setup.scaling.units, pool.workers); },
                setup.model.costs);
   }
 

@@ -247,7 +247,7 @@ class SoftMessenger final : public Messenger<V> {
         up_to_(this->take_padded(workspace, ring_.none())),
         from_(this->take_padded(workspace, ring_.none())),
         sums_(this->take_padded(workspace, ring_.none())),
-        suffixes_(workspace.take<Value>(this->radius_)) {}
+        suffixes_(workspace.take<Value>(4 * this->radius_)) {}
 
   void send(const Edge<V>& edge, V least, V* out) override {
     const Semiring ring = ring_;
@@ -271,10 +271,7 @@ class SoftMessenger final : public Messenger<V> {
       if (radius <= this->short_radius || this->quadratic_) {
         return convolve(ring, values_, factors, radius, span, emit);
       }
-      const int count = span.end - span.first;
-      for (int j = span.first; j < span.end; ++j) sums_[j] = values_[j];
-      add_linear_side(ring, values_, factors, radius, span.first, 1, count, suffixes_, sums_);
-      add_linear_side(ring, values_, factors, radius, span.end - 1, -1, count, suffixes_, sums_);
+      convolve_linear(ring, values_, factors, radius, span, suffixes_, sums_);
       for (int j = span.first; j < span.end; ++j) emit(j, sums_[j]);
     });
   }

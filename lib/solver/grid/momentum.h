@@ -11,8 +11,8 @@ namespace normprod::grid {
 /// spans ever longer distances, and wants ever more momentum.
 inline Step with_momentum(int iterations, Step step) {
   const double maturity = std::min(iterations / 100.0, 1.0);
-  step.gain = 0.1 * std::pow(0.5, maturity);
-  step.momentum = 1 - 0.3 * std::pow(1.0 / 3, maturity);
+  step.gain = 0.1 * std::pow(0.45, maturity);
+  step.momentum = iterations == 0 ? 0.4 : 1 - 0.25 * std::pow(0.4, maturity);
   return step;
 }
 

@@ -13,6 +13,8 @@
 
 #include <hwy/cache_control.h>
 
+#include <utility>
+
 #include "grid/lane_model-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,7 +27,7 @@ struct State {
   Volume<V> potentials;
   /// Under `trw` the last step; after any other pass, the last marginals.
   Volume<V> carried;
-  /// See `Step::averaging`. Empty until it is first used.
+  /// See `Averaging`. Empty until it is first used.
   Volume<V> averages;
 };
 
@@ -52,6 +54,16 @@ class Observer {
   ~Observer() = default;
 };
 
+/// The sums of the chains' minima before and after a pass.
+struct Minima {
+  Exact before = 0;
+  Exact after = 0;
+
+  Minima operator+(const Minima& other) const {
+    return {before + other.before, after + other.after};
+  }
+};
+
 template <class V>
 class Pass {
  public:
@@ -69,9 +81,9 @@ class Pass {
         marginal_(workspace.take<V>(room_)) {}
 
   /// Sends messages from the chains' ends to their starts, with `unary(position)` as the costs, and
-  /// keeps them for `ahead`: alone, or `with_unary`. The costs come from `upcoming`, which is
-  /// prefetched. At T = 0, returns the sum of the chains' minima.
-  template <bool with_unary = false, class Unary>
+  /// keeps them for `ahead`. The costs come from `upcoming`, which is prefetched. At T = 0, returns
+  /// the sum of the chains' minima.
+  template <class Unary>
   Exact backward(const Volume<V>& upcoming, const Unary& unary) {
     ahead_ = workspace_.take_largest<V>(strip_.length * room_);
     fill(ahead(strip_.length - 1), labels_, all<V>(0));
@@ -79,12 +91,13 @@ class Pass {
     for (int i = strip_.length - 1; i >= 0; --i) {
       const V* costs = unary(i);
       const V* message = ahead(i);
-      const V* soon = upcoming.at(strip_, std::max(i - lookahead_, 0));
+      const int upcoming_position = std::max(i - lookahead_, 0);
+      const V* soon = upcoming.at(strip_, upcoming_position);
+      model_.edges[strip_.direction].prefetch(upcoming_position, strip_.first_chain);
       const V least = tabulate(labels_, source_, [=](int l) HWY_ATTR {
         hwy::Prefetch(soon + l);
         return add(costs[l], message[l]);
       });
-      if constexpr (with_unary) std::copy_n(numbers(source_), labels_ * side, numbers(ahead(i)));
       minima.include(least);
       if (i > 0) messenger_.send(edge(i - 1).reversed(), least, ahead(i - 1));
     }
@@ -94,35 +107,37 @@ class Pass {
   /// The message that a position has from the rest of its chain.
   V* ahead(int position) const { return ahead_ + position * room_; }
 
-  struct Minima {
-    Exact before = 0;
-    Exact after = 0;
-  };
-
-  /// The `trw` update: see `Step`. At T = 0, returns the chains' minima on either side of it.
-  template <bool averaged>
-  Minima hand_over(State<V>& state, const Step& step, bool exact) {
+  /// The `trw` update: see `Step`. The marginal gets the share `freshness` of the new average. At
+  /// T = 0, returns the chains' minima on either side of the update.
+  template <Averaging averaging>
+  HWY_FLATTEN Minima hand_over(State<V>& state, const Step& step, double freshness, bool exact) {
     const V gain = fraction<V>(step.gain);
     const V momentum = fraction<V>(step.momentum);
-    const V averaging = fraction<V>(step.averaging);
+    const V fresh = fraction<V>(freshness);
+    Observer<V>* reader_of_averages =
+        averaging == Averaging::for_labels ? std::exchange(observer_, nullptr) : nullptr;
+    turns_averages_ = averaging != Averaging::none;
+    turns_ = !step.last || strip_.direction == columns;
     const Exact before =
         backward(state.potentials, [&](int i) { return state.potentials.at(strip_, i); });
     const Exact after = forward(state, [&](int i, V least) HWY_ATTR {
       V* HWY_RESTRICT potentials = state.potentials.at(strip_, i);
       V* HWY_RESTRICT steps = state.carried.at(strip_, i);
-      V* HWY_RESTRICT averages = averaged ? state.averages.at(strip_, i) : nullptr;
+      V* HWY_RESTRICT averages = turns_averages_ ? state.averages.at(strip_, i) : nullptr;
       const V* marginal = marginal_;
+      const V* incoming = incoming_;
       const V* costs = model_.costs.at(strip_, i);
       const V* next_steps = state.carried.at(strip_, std::min(i + lookahead_, strip_.length - 1));
-      const V* incoming = incoming_;
-      return tabulate(labels_, source_, [=](int l) HWY_ATTR {
+      const V least_source = tabulate(labels_, source_, [=](int l) HWY_ATTR {
         hwy::Prefetch(costs + l);  // For `turn_tile`.
         hwy::Prefetch(next_steps + l);
         V surplus = subtract(marginal[l], least);
-        if constexpr (averaged) {
-          surplus = subtract(surplus, averages[l]);
-          averages[l] = add(averages[l], part(averaging, surplus));
+        if constexpr (averaging != Averaging::none) {
+          const V deviation = subtract(surplus, averages[l]);
+          averages[l] = add(averages[l], part(fresh, deviation));
+          if constexpr (averaging == Averaging::for_beliefs) surplus = deviation;
         }
+        // Keeping the step before its gain keeps its last bits: rounded, it would never die out.
         const V given = subtract(surplus, part(momentum, steps[l]));
         const V rest = subtract(potentials[l], part(gain, given));
         const V kept = exact ? whole_units(rest) : within_ceiling(rest);
@@ -130,6 +145,12 @@ class Pass {
         potentials[l] = kept;
         return add(kept, incoming[l]);
       });
+      if (reader_of_averages != nullptr) {
+        const V least_average =
+            tabulate(labels_, marginal_, [=](int l) HWY_ATTR { return averages[l]; });
+        reader_of_averages->visit({i, marginal_, least_average, fraction<V>(1)});
+      }
+      return least_source;
     });
     return {before, after};
   }
@@ -149,7 +170,7 @@ class Pass {
   /// The update for c_α = 1, in which a pixel sends each neighbour a share of its marginal less
   /// that neighbour's message. The potentials are θ plus the crossing chain's messages. `messages`
   /// holds one for each position, turned around by each half of the pass.
-  void propagate(State<V>& state, Entropy entropy, V* messages) {
+  HWY_FLATTEN void propagate(State<V>& state, Entropy entropy, V* messages) {
     ahead_ = messages;
     const V end_share = share(entropy, std::min(strip_.length - 1, 1));
     const V inner_share = share(entropy, 2);
@@ -165,13 +186,20 @@ class Pass {
 
     // Slot i holds the message along edge i, in whichever direction it last went.
     for (int i = strip_.length - 1; i > 0; --i) {
+      const int soon = std::max(i - 1 - lookahead_, 0);
+      for (int l = 0; l < labels_; ++l) {
+        hwy::Prefetch(state.potentials.at(strip_, soon) + l);
+        hwy::Prefetch(ahead(soon) + l);
+      }
       const V least = find_marginal(state.potentials.at(strip_, i), ahead(i - 1), ahead(i));
       messenger_.send(edge(i - 1).reversed(), send_share(i, least, ahead(i - 1)), ahead(i - 1));
     }
     forward(state, share_at, [&](int i, V least) HWY_ATTR {
       V* potentials = state.potentials.at(strip_, i);
       V* carried = state.carried.at(strip_, i);
+      const V* costs = model_.costs.at(strip_, i);
       for (int l = 0; l < labels_; ++l) {
+        hwy::Prefetch(costs + l);  // For `turn_tile`.
         carried[l] = subtract(marginal_[l], least);
         // θ less this is θ plus both messages: what the crossing chain needs.
         potentials[l] = subtract(all<V>(0), add(incoming_[l], ahead(i)[l]));
@@ -223,7 +251,7 @@ class Pass {
         if (observer_ != nullptr) observer_->sending(edge(i), source_, least);
         messenger_.send(edge(i), least, incoming_);
       }
-      if (last || (i + 1) % side == 0) turn_tile(state, i / side * side);
+      if (turns_ && (last || (i + 1) % side == 0)) turn_tile(state, i / side * side);
     }
     return minima.of_first(strip_.chains);
   }
@@ -250,7 +278,7 @@ class Pass {
           [=](std::size_t at, V kept) HWY_ATTR { potentials[at] = subtract(costs[at], kept); });
     }
     for (Volume<V>* volume : {&state.carried, &state.averages}) {
-      if (volume->empty()) continue;
+      if (volume == &state.averages && !turns_averages_) break;
       V* tile = volume->at(strip_, position);
       transpose_tile(labels_, stride, tile, tile);
     }
@@ -262,41 +290,15 @@ class Pass {
   const std::size_t room_;
   Messenger<V>& messenger_;
   V* const source_;
-  Observer<V>* const observer_;
+  Observer<V>* observer_;
   Workspace& workspace_;
   V* const incoming_;
   V* const marginal_;
   V* ahead_ = nullptr;
+  bool turns_ = true;
+  bool turns_averages_ = false;
   /// Positions to prefetch ahead: enough vectors to cover the latency of memory.
   const int lookahead_ = std::max(1, 64 / labels_);
-};
-
-/// Gives a backward pass along rows the numbers of a volume that is laid out for the columns.
-template <class V>
-class RowReader {
- public:
-  RowReader(const LaneModel<V>& model, const Strip& strip, Workspace& workspace)
-      : labels_(model.shape.labels),
-        stride_(model.costs.stride()),
-        last_(strip.length - 1),
-        tile_(workspace.take<V>(stride_ * side)) {}
-
-  /// `load_tile(position, room)` returns the tile that starts there, and may build it in `room`.
-  template <class LoadTile>
-  V* at(int position, const LoadTile& load_tile) {
-    if (position == last_ || position % side == side - 1) {
-      transpose_tile(labels_, stride_, load_tile(position / side * side, tile_), tile_);
-    }
-    return tile_ + position % side * stride_;
-  }
-
- private:
-  static constexpr int side = lane_count<V>;
-
-  const int labels_;
-  const std::size_t stride_;
-  const int last_;
-  V* const tile_;
 };
 
 }  // namespace normprod::grid::HWY_NAMESPACE

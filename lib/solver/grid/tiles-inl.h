@@ -13,7 +13,9 @@
 
 #include <normprod/model/buffer.h>
 
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "grid/lanes-inl.h"
 #include "grid/transpose-inl.h"
@@ -82,7 +84,6 @@ class Volume {
         numbers_(tiles_across_ * tiling.strips(rows) * side * stride_ * side) {}
 
   bool empty() const { return numbers_.empty(); }
-  void clear() { std::fill(numbers_.begin(), numbers_.end(), 0); }
 
   /// Vectors from one position of a tile to the next.
   std::size_t stride() const { return stride_; }
@@ -120,6 +121,26 @@ HWY_NOINLINE void transpose_tile(int labels, std::size_t stride, const V* from, 
       [=](std::size_t at, V values) HWY_ATTR { to[at] = values; });
 }
 
+/// Room for an engine's planes, in one block: apart, most would be too small for huge pages.
+template <class V>
+struct PlanePool {
+  static constexpr int side = lane_count<V>;
+  static constexpr int capacity = 16;
+
+  PlanePool(Tiling<V> grid, Workers& threads) : tiling(grid), workers(threads) {
+    const std::size_t width = tiling.strips(columns) * side;
+    const std::size_t height = tiling.strips(rows) * side;
+    const std::size_t size = width * height + 2 * std::max(width, height);
+    block.resize(capacity * size);
+    for (int k = capacity - 1; k >= 0; --k) unused.push_back(&block[k * size]);
+  }
+
+  Tiling<V> tiling;
+  Workers& workers;
+  Buffer<Lane<V>> block;
+  std::vector<Lane<V>*> unused;
+};
+
 /// A number for each pixel, as [position along the chains][chain]: for columns, that is the
 /// image's own order. Reading one chain or one position outside the grid is safe.
 template <class V>
@@ -128,21 +149,21 @@ class Plane {
   static constexpr int side = lane_count<V>;
 
   Plane() = default;
-  Plane(Tiling<V> tiling, Direction direction)
-      : tiling_(tiling),
-        direction_(direction),
-        pitch_(tiling.strips(direction) * side),
-        numbers_(pitch_ * (tiling.strips(crossing(direction)) * side + 2)) {
-    const int length = tiling.chains(crossing(direction));
+  Plane(PlanePool<V>& pool, Direction direction)
+      : direction_(direction),
+        pitch_(pool.tiling.strips(direction) * side),
+        numbers_(pool.unused.at(pool.unused.size() - 1), {&pool}) {
+    pool.unused.pop_back();
+    const Direction across = crossing(direction);
     std::fill(line(-1), line(0), 0);
-    std::fill(line(length), numbers_.data() + numbers_.size(), 0);
+    std::fill(line(pool.tiling.chains(across)), line(pool.tiling.strips(across) * side + 1), 0);
   }
 
-  bool empty() const { return numbers_.empty(); }
+  bool empty() const { return !numbers_; }
   std::size_t pitch() const { return pitch_; }
 
-  Lane<V>* line(int position) { return &numbers_[(position + 1) * pitch_]; }
-  const Lane<V>* line(int position) const { return &numbers_[(position + 1) * pitch_]; }
+  Lane<V>* line(int position) { return numbers_.get() + (position + 1) * pitch_; }
+  const Lane<V>* line(int position) const { return numbers_.get() + (position + 1) * pitch_; }
 
   HWY_INLINE V load(int position, int first_chain) const {
     return hn::LoadU(hn::DFromV<V>(), line(position) + first_chain);
@@ -152,10 +173,11 @@ class Plane {
   }
 
   /// The same numbers, laid out for the crossing chains.
-  Plane transposed(Workers& workers) const {
+  Plane transposed() const {
     if (empty()) return {};
-    Plane result(tiling_, crossing(direction_));
-    workers.for_each(tiling_.strips(direction_), [&](int strip, Workspace&) HWY_ATTR {
+    PlanePool<V>& pool = *numbers_.get_deleter().pool;
+    Plane result(pool, crossing(direction_));
+    pool.workers.for_each(pool.tiling.strips(direction_), [&](int strip, Workspace&) HWY_ATTR {
       const int chain = strip * side;
       for (int position = 0; position < static_cast<int>(result.pitch_); position += side) {
         transpose<V>([&](int k) HWY_ATTR { return load(position + k, chain); },
@@ -166,10 +188,14 @@ class Plane {
   }
 
  private:
-  Tiling<V> tiling_;
+  struct GiveBack {
+    PlanePool<V>* pool;
+    void operator()(Lane<V>* numbers) const { pool->unused.push_back(numbers); }
+  };
+
   Direction direction_ = columns;
   std::size_t pitch_ = 0;
-  Buffer<Lane<V>> numbers_;
+  std::unique_ptr<Lane<V>, GiveBack> numbers_;
 };
 
 }  // namespace normprod::grid::HWY_NAMESPACE

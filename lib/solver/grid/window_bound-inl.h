@@ -116,11 +116,12 @@ template <class V>
 double window_bound(const EngineSetup& setup, const Split& split, std::span<const double> tilts) {
   Workers workers;
   const Tiling<V> tiling{setup.model.width, setup.model.height};
+  PlanePool<V> pool(tiling, workers);
   const EdgeReader<V> edge_reader(setup);
   std::vector<Base> bases(tiling.strips(columns));
   Exact minima = 0;
   for (const Direction direction : {columns, rows}) {
-    const EdgePlanes<V> edges = edge_reader.read(direction, workers);
+    const EdgePlanes<V> edges = edge_reader.read(direction, pool);
     minima += workers.sum(tiling.strips(direction), [&](int index, Workspace& workspace) HWY_ATTR {
       const auto run = [&]<class Source>(const Buffer<Source>& source) HWY_ATTR {
         WindowChains<V, Source> chains(setup, source, split, tilts, edge_reader.shape,
