@@ -36,17 +36,17 @@ Exact chain_minima(const LaneModel<V>& model, const State<V>& state, double marg
   }
   // The volumes are laid out for the columns, so the rows' part is turned tile by tile.
   constexpr int side = lane_count<V>;
-  const std::size_t stride = model.costs.stride();
+  const std::size_t stride = model.half_costs.stride();
   V* tile = workspace.take<V>(stride * side);
   return pass.backward(state.potentials, [&](int i) HWY_ATTR {
     if (i + 1 == strip.length || i % side == side - 1) {
-      const V* costs = model.costs.at(strip, i / side * side);
+      const V* costs = model.half_costs.at(strip, i / side * side);
       const V* potentials = state.potentials.at(strip, i / side * side);
       const V* marginals = state.carried.at(strip, i / side * side);
       transpose_tile<V>(
           labels, stride,
           [=](std::size_t at)
-              HWY_ATTR { return subtract(costs[at], columns_part(potentials[at], marginals[at])); },
+              HWY_ATTR { return rest_of(costs[at], columns_part(potentials[at], marginals[at])); },
           [=](std::size_t at, V rest) HWY_ATTR { tile[at] = rest; });
     }
     return tile + i % side * stride;

@@ -139,7 +139,7 @@ class LaneEngine final : public Engine {
                 setup_.model.offsets};
     for_each_position([&](const Strip& strip, int y, V* moves) HWY_ATTR {
       if (y >= tiling_.height) return;
-      const V* costs = model_.costs.at(strip, y);
+      const V* costs = model_.half_costs.at(strip, y);
       const V* potentials = state_.potentials.at(strip, y);
       for (int l = 0; l < labels_; ++l) moves[l] = subtract(potentials[l], starting(costs[l]));
       float* out = &split.moves[tiling_.pixel(strip, y) * labels_];
@@ -162,12 +162,12 @@ class LaneEngine final : public Engine {
     return epsilon * units() * (splits() ? 0.5 : 1);
   }
 
-  V starting(V cost) const { return splits() ? part(fraction<V>(0.5), cost) : cost; }
+  V starting(V half_cost) const { return splits() ? half_cost : add(half_cost, half_cost); }
 
   void start_potentials(const Split& start) {
     const double scale = units() / start.units;
     for_each_position([&](const Strip& strip, int y, V* moves) HWY_ATTR {
-      const V* costs = model_.costs.at(strip, y);
+      const V* costs = model_.half_costs.at(strip, y);
       V* potentials = state_.potentials.at(strip, y);
       for (int l = 0; l < labels_; ++l) potentials[l] = starting(costs[l]);
       fill(state_.carried.at(strip, y), labels_, all<V>(0));

@@ -25,7 +25,7 @@ inline double proven_bound(const EngineSetup& setup, const Base& base, Exact min
 template <class V>
 struct LaneModel {
   LaneModel(const EngineSetup& setup, PlanePool<V>& pool)
-      : tiling(pool.tiling), costs(tiling, setup.model.labels) {
+      : tiling(pool.tiling), half_costs(tiling, setup.model.labels) {
     const EdgeReader<V> reader(setup);
     shape = reader.shape;
     for (const Direction direction : {columns, rows})
@@ -36,8 +36,9 @@ struct LaneModel {
 
   Tiling<V> tiling;
   MessageShape shape;
-  /// Laid out for the columns.
-  Volume<V> costs;
+  /// θ / 2, laid out for the columns. Halves give costs the range of two potentials, without which
+  /// a clipped label could look cheaper than the edges that it saves.
+  Volume<V> half_costs;
   Base base;
   EdgePlanes<V> edges[2];
 
@@ -45,10 +46,10 @@ struct LaneModel {
   template <class Source>
   void read_costs(const Buffer<Source>& source, double units, Workers& workers) {
     base = workers.sum(tiling.strips(rows), [&](int band, Workspace& workspace) HWY_ATTR {
-      CostReader<V, Source> reader(source, shape.labels, units, workspace);
+      CostReader<V, Source> reader(source, shape.labels, units / 2, workspace);
       tiling.for_each_position(band, [&](const Strip& strip, int y) HWY_ATTR {
-        if (y >= tiling.height) return fill(costs.at(strip, y), shape.labels, all<V>(0));
-        reader.read(tiling.pixel(strip, y), 1, strip.chains, costs.at(strip, y));
+        if (y >= tiling.height) return fill(half_costs.at(strip, y), shape.labels, all<V>(0));
+        reader.read(tiling.pixel(strip, y), 1, strip.chains, half_costs.at(strip, y));
       });
       return reader.base;
     });

@@ -90,6 +90,12 @@ HWY_INLINE V subtract(V a, V b) {
   }
 }
 
+/// Twice `half`, less `taken`. If `half` is not negative, this too saturates only at the top.
+template <class V>
+HWY_INLINE V rest_of(V half, V taken) {
+  return add(subtract(half, taken), half);
+}
+
 /// A number from 0 to 1, as `part` takes it.
 template <class V>
 Lane<V> as_fraction(double value) {

@@ -126,7 +126,7 @@ class Pass {
       V* HWY_RESTRICT averages = turns_averages_ ? state.averages.at(strip_, i) : nullptr;
       const V* marginal = marginal_;
       const V* incoming = incoming_;
-      const V* costs = model_.costs.at(strip_, i);
+      const V* costs = model_.half_costs.at(strip_, i);
       const V* next_steps = state.carried.at(strip_, std::min(i + lookahead_, strip_.length - 1));
       const V least_source = tabulate(labels_, source_, [=](int l) HWY_ATTR {
         hwy::Prefetch(costs + l);  // For `turn_tile`.
@@ -197,7 +197,7 @@ class Pass {
     forward(state, share_at, [&](int i, V least) HWY_ATTR {
       V* potentials = state.potentials.at(strip_, i);
       V* carried = state.carried.at(strip_, i);
-      const V* costs = model_.costs.at(strip_, i);
+      const V* costs = model_.half_costs.at(strip_, i);
       for (int l = 0; l < labels_; ++l) {
         hwy::Prefetch(costs + l);  // For `turn_tile`.
         carried[l] = subtract(marginal_[l], least);
@@ -264,18 +264,18 @@ class Pass {
 
   /// Readies a finished tile for the crossing chains, whose potentials are the rest of θ.
   HWY_NOINLINE void turn_tile(State<V>& state, int position) const {
-    const V* costs = model_.costs.at(strip_, position);
+    const V* costs = model_.half_costs.at(strip_, position);
     V* potentials = state.potentials.at(strip_, position);
-    const std::size_t stride = model_.costs.stride();
+    const std::size_t stride = model_.half_costs.stride();
     if (strip_.direction == columns) {
       transpose_tile<V>(
           labels_, stride,
-          [=](std::size_t at) HWY_ATTR { return subtract(costs[at], potentials[at]); },
+          [=](std::size_t at) HWY_ATTR { return rest_of(costs[at], potentials[at]); },
           [=](std::size_t at, V rest) HWY_ATTR { potentials[at] = rest; });
     } else {
       transpose_tile<V>(
           labels_, stride, [=](std::size_t at) HWY_ATTR { return potentials[at]; },
-          [=](std::size_t at, V kept) HWY_ATTR { potentials[at] = subtract(costs[at], kept); });
+          [=](std::size_t at, V kept) HWY_ATTR { potentials[at] = rest_of(costs[at], kept); });
     }
     for (Volume<V>* volume : {&state.carried, &state.averages}) {
       if (volume == &state.averages && !turns_averages_) break;

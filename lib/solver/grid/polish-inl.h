@@ -33,7 +33,8 @@ class Polisher {
         messenger_(model.shape, workspace),
         sums_(workspace.take_largest<V>(static_cast<std::size_t>(strip.length) * count_)),
         incoming_(workspace.take<V>(model.shape.room())),
-        costs_(workspace.take<V>(strip.direction == rows ? model.costs.stride() * side : count_)) {}
+        costs_(workspace.take<V>(strip.direction == rows ? model.half_costs.stride() * side
+                                                         : count_)) {}
 
   /// Copies both strips' labels into `polished`, with these chains' replaced by their best.
   void run(Plane<V>& polished) {
@@ -75,14 +76,14 @@ class Polisher {
 
   /// For a pass that goes backward.
   HWY_INLINE const V* costs_at(int position) {
-    const std::size_t stride = model_.costs.stride();
+    const std::size_t stride = model_.half_costs.stride();
     const int tile_start = position / side * side;
     const int start = first_.direction == rows ? tile_start : position;
-    const V* first = model_.costs.at(first_, start);
-    const V* second = model_.costs.at(second_, start);
+    const V* first = model_.half_costs.at(first_, start);
+    const V* second = model_.half_costs.at(second_, start);
     if (first_.direction == columns) {
-      const V* soon[] = {model_.costs.at(first_, std::max(position - 2, 0)),
-                         model_.costs.at(second_, std::max(position - 2, 0))};
+      const V* soon[] = {model_.half_costs.at(first_, std::max(position - 2, 0)),
+                         model_.half_costs.at(second_, std::max(position - 2, 0))};
       for (int l = 0; l < count_; ++l) {
         for (const V* costs : soon) hwy::Prefetch(costs + l);
         costs_[l] = every_other(parity_, first[l], second[l]);
@@ -119,7 +120,7 @@ class Polisher {
       V to_before = subtract(load(labels_, i, -1), before.shift);
       V to_after = add(load(labels_, i, 1), after.shift);
       const V least = tabulate(count_, messenger_.source(), [&](int l) HWY_ATTR {
-        const V own = add(add(floor, costs[l]), incoming[l]);
+        const V own = add(add(add(floor, costs[l]), costs[l]), incoming[l]);
         const V sum = add(add(own, jump_cost(before, to_before)), jump_cost(after, to_after));
         to_before = hn::Sub(to_before, all<V>(1));
         to_after = hn::Sub(to_after, all<V>(1));

@@ -140,9 +140,9 @@ class BeliefReader final : public Observer<V> {
 
   void visit(const Visit<V>& visit) override {
     own_.set(visit.marginal, visit.least, visit.share);
-    if (visit.position > 0) add_expectation(edge_costs_);
+    if (visit.position > 0) add_expectation(edge_costs_, 1);
     if (strip_.direction == columns)
-      return add_expectation(model_.costs.at(strip_, visit.position));
+      return add_expectation(model_.half_costs.at(strip_, visit.position), 2);
 
     const V* carried = state_.carried.at(strip_, visit.position);
     other_.set(carried, all<V>(0), visit.share);
@@ -173,10 +173,10 @@ class BeliefReader final : public Observer<V> {
  private:
   using Real = typename Distribution<V>::Real;
 
-  void add_expectation(const V* costs) {
+  void add_expectation(const V* costs, double factor) {
     Real means[lane_count<V>];
     own_.average([=](int l, int lane) HWY_ATTR { return numbers(costs + l)[lane]; }, means);
-    for (int lane = 0; lane < lane_count<V>; ++lane) expected_[lane] += means[lane];
+    for (int lane = 0; lane < lane_count<V>; ++lane) expected_[lane] += factor * means[lane];
   }
 
   std::size_t pixel(int x, int lane) const {

@@ -110,14 +110,14 @@ Scaling choose_scaling(const GridMrf& model, const Magnitudes& magnitudes, Preci
   const double dearest_edge = strongest.cost(model.labels - 1 + magnitudes.max_shift);
   const double margin = (entropy == Entropy::uniform ? 96 : 32) * epsilon;
   const double lossless_range = 5 * dearest_edge + margin;
-  // In 16 bits, small differences matter more than costs above three edges' worth.
+  // In 16 bits, small differences matter more than marginals above three edges' worth.
   const double range = precision == Precision::int16 ? 3 * dearest_edge + margin : lossless_range;
   const double most_units =
       ceiling(precision) / std::max({range, magnitudes.typical_spread / 1024, 1e-150});
 
   Scaling scaling{precision, std::exp2(std::floor(std::log2(most_units)))};
   scaling.lossless = lossless_range * scaling.units <= ceiling(precision);
-  const double least_units = magnitudes.integral && scaling.units >= 1 ? 4 : 32;
+  const double least_units = magnitudes.integral && scaling.units >= 2 ? 4 : 32;
   const auto resolves = [&](double typical) {
     return typical == 0 || typical * scaling.units >= least_units;
   };

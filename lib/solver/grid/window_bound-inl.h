@@ -30,9 +30,9 @@ class WindowChains {
         units_(setup.scaling.units),
         scale_(setup.scaling.units / split.units),
         stride_(strip.direction == columns ? 1 : tiling_.width),
-        reader_(source, labels_, setup.scaling.units, workspace),
+        reader_(source, labels_, setup.scaling.units / 2, workspace),
         messenger_(shape, workspace),
-        costs_(workspace.take<V>(labels_)),
+        half_costs_(workspace.take<V>(labels_)),
         moves_(workspace.take<V>(labels_)),
         incoming_(workspace.take<V>(shape.room())) {}
 
@@ -40,12 +40,13 @@ class WindowChains {
     LaneTotals<V> totals;
     fill(incoming_, labels_, all<V>(0));
     for (int i = 0; i < strip_.length; ++i) {
-      reader_.read(tiling_.pixel(strip_, i), stride_, strip_.chains, costs_);
+      reader_.read(tiling_.pixel(strip_, i), stride_, strip_.chains, half_costs_);
       extend_split(i);
       const V least = tabulate(labels_, messenger_.source(), [&](int l) HWY_ATTR {
-        const V columns_part = whole_units(hn::MulAdd(all<V>(0.5), costs_[l], moves_[l]));
-        return add(incoming_[l],
-                   strip_.direction == columns ? columns_part : subtract(costs_[l], columns_part));
+        const V columns_part = whole_units(add(half_costs_[l], moves_[l]));
+        return add(incoming_[l], strip_.direction == columns
+                                     ? columns_part
+                                     : rest_of(half_costs_[l], columns_part));
       });
       totals.include(least);
       if (i + 1 == strip_.length) break;
@@ -107,7 +108,7 @@ class WindowChains {
   const std::size_t stride_;
   CostReader<V, Source> reader_;
   HardMessenger<V> messenger_;
-  V* const costs_;
+  V* const half_costs_;
   V* const moves_;
   V* const incoming_;
 };
