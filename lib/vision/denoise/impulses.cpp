@@ -15,6 +15,7 @@ namespace {
 constexpr float deviations_per_median = 1.4826F;
 /// Fewer impulses than this prove nothing.
 constexpr int least_count = 5;
+constexpr int enough_pixels = 100'000;
 
 /// An estimate's error varies more than the median of its residuals shows.
 constexpr float local_spread = 1.1F;
@@ -30,13 +31,15 @@ Neighbours neighbours(const cv::Mat1f& plane, int y, int x) {
           plane(y, x + 1), below[-1], below[0], below[1]};
 }
 
-/// The sum of `counts(y, x)` over the pixels that have eight neighbours.
+/// The sum of `counts(y, x)` over the pixels that have eight neighbours, on enough of the rows.
 template <class Counts>
 cv::Vec4d sum_inside(cv::Size size, Counts counts) {
+  const int stride = 1 + size.area() / enough_pixels;
   return tbb::parallel_deterministic_reduce(
       tbb::blocked_range(1, std::max(1, size.height - 1), 16), cv::Vec4d(),
       [&](tbb::blocked_range<int> rows, cv::Vec4d sum) {
         for (int y = rows.begin(); y < rows.end(); ++y) {
+          if (y % stride != 0) continue;
           for (int x = 1; x < size.width - 1; ++x) counts(y, x, sum);
         }
         return sum;

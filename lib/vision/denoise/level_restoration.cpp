@@ -10,6 +10,16 @@
 namespace normprod::denoising {
 namespace {
 
+/// The costs curvature × (label − target)², less the least of them.
+void write_parabola(float target, float curvature, int labels, float* __restrict costs) {
+  const auto best = static_cast<float>(std::clamp(cvRound(target), 0, labels - 1));
+  const float mirror = 2 * target - best;
+
+  for (int label = 0; label < labels; ++label) {
+    costs[label] = curvature * std::abs((label - best) * (label - mirror));
+  }
+}
+
 class LevelTile : public TileModel {
  public:
   LevelTile(LevelField field, const Planes& samples, const NoiseModel& noise,
@@ -59,13 +69,17 @@ class LevelTile : public TileModel {
   }
 
  private:
-  double base(std::size_t plane, int y, int x) const {
+  float base(std::size_t plane, int y, int x) const {
     return field_.base.empty() ? 0 : field_.base[plane](y, x);
   }
 
-  double first_label(std::size_t plane, int y, int x) const {
-    return std::floor((field_.centre[plane](y, x) - base(plane, y, x)) / model_.step + 1 -
-                      model_.labels / 2.0);
+  /// A pixel's value in `planes`, counted in labels.
+  double in_labels(const Planes& planes, std::size_t plane, int y, int x) const {
+    return (planes[plane](y, x) - base(plane, y, x)) * labels_per_unit_;
+  }
+
+  int first_label(std::size_t plane, int y, int x) const {
+    return cvRound(in_labels(field_.centre, plane, y, x) - (model_.labels - 1) / 2.0);
   }
 
   GridMrf grid_model(std::size_t plane) const {
@@ -85,18 +99,13 @@ class LevelTile : public TileModel {
         std::copy_n(field_.edge_weights[way][y], size.width, &weights[way * mrf.pixels() + pixel]);
       }
       for (int x = 0; x < size.width; ++x, ++pixel) {
-        const double first = first_label(plane, y, x);
+        const int first = first_label(plane, y, x);
         // Levels past the solver's reach, tens of thousands of deviations up, share its last
         // window.
-        mrf.offsets[pixel] =
-            static_cast<int>(std::clamp<double>(first, -GridMrf::max_offset, GridMrf::max_offset));
-        const float target = (field_.target[plane](y, x) - base(plane, y, x)) / model_.step - first;
-        const float curvature = field_.precision[plane](y, x) * square(model_.step) / 2;
-        const float best = std::clamp(std::floor(target + 0.5F), 0.0F, labels - 1.0F);
-        float* cost = &costs[pixel * labels];
-        for (int label = 0; label < labels; ++label) {
-          cost[label] = curvature * std::max(0.0F, (label - best) * (label + best - 2 * target));
-        }
+        mrf.offsets[pixel] = std::clamp(first, -GridMrf::max_offset, GridMrf::max_offset);
+        write_parabola(static_cast<float>(in_labels(field_.target, plane, y, x) - first),
+                       field_.precision[plane](y, x) * square(model_.step) / 2, labels,
+                       &costs[pixel * labels]);
       }
     });
     return mrf;
@@ -119,6 +128,7 @@ class LevelTile : public TileModel {
   Planes samples_;
   const NoiseModel& noise_;
   const LevelModel& model_;
+  double labels_per_unit_ = 1.0 / model_.step;
 };
 
 class LevelRestoration : public Restoration {

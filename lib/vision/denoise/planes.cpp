@@ -13,13 +13,17 @@ const cv::Matx33f opponent_axes(0.57735027F, 0.57735027F, 0.57735027F,  //
 
 Planes rotate(const Planes& planes, const cv::Matx33f& axes) {
   if (planes.size() == 1) return planes;
-  Planes rotated;
-  for (int axis = 0; axis < 3; ++axis) {
-    rotated.push_back(plane_of(planes[0].size(), [&](int y, int x) {
-      return axes(axis, 0) * planes[0](y, x) + axes(axis, 1) * planes[1](y, x) +
-             axes(axis, 2) * planes[2](y, x);
-    }));
-  }
+  const cv::Size size = planes[0].size();
+  Planes rotated{cv::Mat1f(size), cv::Mat1f(size), cv::Mat1f(size)};
+  tbb::parallel_for(0, size.height, [&](int y) {
+    const std::array in{planes[0][y], planes[1][y], planes[2][y]};
+    for (int axis = 0; axis < 3; ++axis) {
+      const cv::Matx13f mix = axes.row(axis);
+      float* __restrict out = rotated[axis][y];
+      for (int x = 0; x < size.width; ++x)
+        out[x] = mix(0) * in[0][x] + mix(1) * in[1][x] + mix(2) * in[2][x];
+    }
+  });
   return rotated;
 }
 
