@@ -54,7 +54,7 @@ std::vector<Operands> items_of_folders(const std::vector<Path>& folders) {
 
 Path whole(const Path& path) { return fs::absolute(path).lexically_normal(); }
 
-std::vector<Operands> items_of_list(const Path& list, std::size_t columns) {
+std::vector<Operands> items_of_list(const Path& list, const std::vector<std::string>& columns) {
   std::vector<Operands> items;
   std::map<Path, ListedItem> seen;
   for (const ListedItem& item : parse_list(TextFile(list), columns)) {
@@ -205,7 +205,7 @@ Batch plan_batch(const Command& command, const Settings& settings) {
 
   const auto list = settings.path("list");
   const std::vector<Operands> all =
-      list ? items_of_list(*list, command.operands.size()) : items_of_folders(settings.operands);
+      list ? items_of_list(*list, command.operands) : items_of_folders(settings.operands);
   const std::vector<std::string> names = names_of(all);
   const Options options = command.all_options();
   Overwrites overwrites;

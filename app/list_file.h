@@ -11,9 +11,10 @@ struct ListedItem {
   std::vector<Path> files;
 };
 
-/// Reads a list with `columns` files on each line, apart by tabs, commas, semicolons or spaces, and
-/// perhaps in quotes or under a header. Relative paths start at the list's folder, or at the
-/// working folder if only that has the files. Throws FileError.
-std::vector<ListedItem> parse_list(const TextFile& list, std::size_t columns);
+/// Reads a list with a file for each of `columns` on each line, apart by tabs, commas, semicolons
+/// or spaces, and perhaps in quotes. A header that names the columns gives their places. Relative
+/// paths start at the list's folder, or at the working folder if only that has the files. Throws
+/// FileError.
+std::vector<ListedItem> parse_list(const TextFile& list, const std::vector<std::string>& columns);
 
 }  // namespace normprod::app

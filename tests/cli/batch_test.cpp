@@ -80,6 +80,7 @@ TEST_CASE("lists are read as people save them") {
   REQUIRE(folder.counts(words) == "2 done, 0 finished before, 0 failed");
   for (const char* text :
        {"\xEF\xBB\xBFLeft,Right\r\nleft/a.png,right/a.png\r\n,\r\nleft/b c.png,right/b c.png,,",
+        "sep=;\nNote;Right view;Left view\n;right/a.png;left/a.png\nx;right/b c.png;left/b c.png",
         "# pairs\n\n left/a.png   right/a.png # first\n\"left/b c.png\" 'right/b c.png'\n",
         "left\\a.png; right\\a.png\r\"left/b c.png\";\"right/b c.png\"\rleft/a.png "
         "right/a.png\r"}) {
@@ -88,7 +89,7 @@ TEST_CASE("lists are read as people save them") {
   }
   folder.write("lists/pairs.csv", "left/a.png right/a.png\nleft/b c.png right/b c.png\n");
   CHECK_THAT(folder.normprod(words).err,
-             ContainsSubstring("pairs.csv:2: a line must name 2 files"));
+             ContainsSubstring("pairs.csv:2: a line must name LEFT and RIGHT"));
 }
 
 TEST_CASE("items of one name keep their folders, and a piped list starts at the working folder") {

@@ -99,9 +99,11 @@ std::vector<Parser> all_parsers() {
                   parse_config),
       text_parser("list",
                   {"left,right\n# Day 1\n\"a b.png\",c.png\n", "a.png\tb.png\nc.png d.png\n"},
-                  [](const TextFile& file) { app::parse_list(file, 2); }),
+                  [](const TextFile& file) {
+                    app::parse_list(file, {"LEFT", "RIGHT"});
+                  }),
       text_parser("list-of-one", {"a b.png\n'c.png'\n"},
-                  [](const TextFile& file) { app::parse_list(file, 1); }),
+                  [](const TextFile& file) { app::parse_list(file, {"IMAGE"}); }),
       text_parser("uai-model", {uai_model, "BAYES 1 2 1 1 0 2 0.4 0.6"}, read_uai_model),
       text_parser("uai-evidence", {"2 0 1 1 2", "1\n1 1 0\n"},
                   [](const TextFile& file) { read_uai_evidence(file, small_graph()); }),
