@@ -51,7 +51,7 @@ Guides::Guides(const Pair& pair, const StereoOptions& options, MemoryBudget budg
 
 int Guides::label_step(int stride) const {
   const bool first_pass = of(left_side).empty() && !options_.passes.empty();
-  return first_pass && stride > 2 && !range_is_narrow() ? 2 : 1;
+  return first_pass && stride > 1 && !range_is_narrow() ? 2 : 1;
 }
 
 Matching Guides::matching(Side side, int stride) const {
