@@ -1,6 +1,7 @@
 #include "graph/labeling_search.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace normprod::graph {
@@ -11,6 +12,7 @@ LabelingSearch::LabelingSearch(const RegionGraph& graph, const ExactEnergy& ener
       energy_(energy),
       monitor_(monitor),
       polishes_(polish),
+      most_states_(std::ranges::max(graph.regions().sizes())),
       best_(graph.variable_count()) {}
 
 void LabelingSearch::follow(const MessagePassing& messages) {
@@ -40,7 +42,9 @@ void LabelingSearch::take_turn(double message_work) {
     const double energy_before = monitor_.summary().energy;
     exploring_credit_ -= cost_of(&LabelingSearch::explore);
     const bool paid = monitor_.summary().energy < energy_before;
-    exploring_share_ = std::clamp(exploring_share_ * (paid ? 2 : 0.8), 0.5, 4.0);
+    // While the bound is far off, the messages say little about the best labeling.
+    const double least_share = monitor_.summary().relative_gap() > 0.1 ? 4 : 0.5;
+    exploring_share_ = std::clamp(exploring_share_ * (paid ? 2 : 0.8), least_share, 6.0);
   }
 }
 
@@ -80,27 +84,56 @@ std::optional<Labeling> LabelingSearch::read_off() {
   return labeling;
 }
 
-/// Either solves patches of the best labeling, or makes a rival to merge with it.
+/// No one kind of move suits every model, so each gets its share of the work.
 void LabelingSearch::explore() {
   if (!found_ || !polishes_) return decode();
-  const bool refines = !settled_ && patch_work_ <= 4 * (annealing_work_ + decoding_work_);
-  // Annealing cannot cross hard constraints, but decoding can.
-  const bool decodes = decoder().has_constraints() && random_.below(2) == 0;
-  std::optional<Labeling> candidate = refines ? best_ : decodes ? read_off() : annealed();
-  if (!candidate) return;
-  patch_work_ += static_cast<double>(polish().patches.improve(*candidate, monitor_.stop_check()));
-  if (!offer(*candidate) && refines) settled_ = true;
+  if (!settled_ && patch_work_ <= 4 * (annealing_work_ + decoding_work_)) {
+    settled_ = !offer_patched(best_);
+  } else if (most_states_ > 2 && quenching_work_ <= annealing_work_ / 2) {
+    quench();
+  } else if (!decoder().has_constraints() || random_.below(2) == 0) {
+    offer_patched(annealed());
+  } else if (std::optional<Labeling> decoded = read_off()) {
+    // Annealing cannot cross hard constraints, but decoding can.
+    offer_patched(std::move(*decoded));
+  }
 }
 
-/// Each run is a little longer than the last.
+bool LabelingSearch::offer_patched(Labeling candidate) {
+  patch_work_ += static_cast<double>(polish().patches.improve(candidate, monitor_.stop_check()));
+  return offer(candidate);
+}
+
+/// Descends from random labelings that use only a few states. Where the variables share their
+/// labels, the deepest valley is often such a narrow one, which annealing passes by.
+void LabelingSearch::quench() {
+  constexpr int tries = 8;
+  LocalSearch& singles = polish().singles;
+  Labeling labeling(best_.size());
+  for (int done = 0; done < tries && !monitor_.stop_requested(); ++done) {
+    std::vector<int> palette(std::array{1, 2, 3, 8}[done % 4]);
+    for (int& state : palette) state = random_.below(most_states_);
+    for (int variable = 0; variable < graph_.variable_count(); ++variable) {
+      labeling[variable] = palette[random_.below(static_cast<int>(palette.size()))] %
+                           graph_.regions().size(variable);
+    }
+    const int sweeps = singles.descend(labeling, monitor_.stop_check());
+    quenching_work_ += static_cast<double>((sweeps + 1) * singles.sweep_work());
+    offer(labeling);
+  }
+}
+
+/// Runs grow longer, but some stay short: a rugged model needs long ones, and one with a few deep
+/// valleys needs many.
 Labeling LabelingSearch::annealed() {
   LocalSearch& singles = polish().singles;
   const auto sweep_work = static_cast<double>(singles.sweep_work());
   const double longest_run = std::clamp(2e9 / sweep_work, 64.0, 4096.0);
-  const int sweeps = static_cast<int>(annealing_sweeps_);
-  annealing_sweeps_ = std::min(1.2 * annealing_sweeps_, longest_run);
+  const bool is_long = random_.below(2) == 0;
+  const int sweeps = static_cast<int>(std::max(annealing_sweeps_ / (is_long ? 1 : 8), 64.0));
+  if (is_long) annealing_sweeps_ = std::min(1.4 * annealing_sweeps_, longest_run);
   // Hot starts forget the best labeling, and cool ones refine it. Models differ in which helps.
-  const double heat = 0.6 * std::exp2(-2 * random_.fraction());
+  const double heat = std::sqrt(random_.fraction());
   Labeling labeling = best_;
   singles.anneal(labeling, heat, sweeps, monitor_.stop_check());
   annealing_work_ += sweeps * sweep_work;

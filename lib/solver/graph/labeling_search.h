@@ -39,7 +39,7 @@ class LabelingSearch {
   /// Arbitrary until one is found.
   const Labeling& best() const { return best_; }
   /// In table entries, since construction.
-  double work() const { return decoding_work_ + annealing_work_ + patch_work_; }
+  double work() const { return decoding_work_ + annealing_work_ + quenching_work_ + patch_work_; }
 
  private:
   struct Polish {
@@ -55,13 +55,16 @@ class LabelingSearch {
 
   std::optional<Labeling> read_off();
   Labeling annealed();
-  /// True if it improved the best labeling.
+  void quench();
+  /// These two say whether the best labeling improved.
+  bool offer_patched(Labeling candidate);
   bool offer(const Labeling& candidate);
 
   const RegionGraph& graph_;
   const ExactEnergy& energy_;
   Monitor& monitor_;
   bool polishes_;
+  int most_states_;
   const MessagePassing* messages_ = nullptr;
   std::optional<Decoder> decoder_;
   std::optional<Polish> polish_;
@@ -75,6 +78,7 @@ class LabelingSearch {
 
   double decoding_work_ = 0;
   double annealing_work_ = 0;
+  double quenching_work_ = 0;
   double patch_work_ = 0;
   /// Work that is due, and how much each unit of the messages' earns.
   double decoding_credit_ = 0;

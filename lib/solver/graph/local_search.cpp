@@ -93,34 +93,43 @@ bool LocalSearch::sweep(Labeling& labeling, double temperature, const StopCheck&
   return changed;
 }
 
-void LocalSearch::descend(Labeling& labeling, const StopCheck& stop) {
+int LocalSearch::descend(Labeling& labeling, const StopCheck& stop) {
   constexpr int most_sweeps = 20;
   load(labeling);
-  for (int done = 0; done < most_sweeps; ++done) {
-    if (!sweep(labeling, 0, stop) || (done > 0 && stop())) return;
-  }
+  int sweeps = 1;
+  while (sweep(labeling, 0, stop) && sweeps < most_sweeps && !stop()) ++sweeps;
+  return sweeps;
 }
 
-/// The median over the variables of the cheapest change that costs anything; 0 if none does.
-double LocalSearch::typical_move_cost(const Labeling& labeling) const {
+/// Medians over the variables, of the changes that cost something; 0 if none does.
+LocalSearch::MoveCosts LocalSearch::typical_move_costs(const Labeling& labeling) const {
   Scratch scratch;
+  std::vector<double> moves;
   std::vector<double> cheapest;
+  std::vector<double> ordinary;
   for (int variable = 0; variable < model_.variable_count(); ++variable) {
     const std::span<const double> cost = costs(variable, labeling[variable], scratch);
     const double now = cost[labeling[variable]];
-    double least = infinity;
-    for (const double other : cost) least = other > now ? std::min(least, other) : least;
-    if (least < infinity) cheapest.push_back(least - now);
+    moves.clear();
+    for (const double other : cost) {
+      if (other > now && other < infinity) moves.push_back(other - now);
+    }
+    if (moves.empty()) continue;
+    cheapest.push_back(std::ranges::min(moves));
+    ordinary.push_back(median(moves).value_or(0));
   }
-  return median(cheapest).value_or(0);
+  return {median(cheapest).value_or(0), median(ordinary).value_or(0)};
 }
 
 void LocalSearch::anneal(Labeling& labeling, double heat, int sweeps, const StopCheck& stop) {
-  constexpr double last_heat = 0.06;
   load(labeling);
-  const double move_cost = typical_move_cost(labeling);
-  for (int done = 0; done < sweeps && !stop(); ++done) {
-    sweep(labeling, move_cost * heat * std::pow(last_heat / heat, 1.0 * done / sweeps), stop);
+  const MoveCosts moves = typical_move_costs(labeling);
+  const double frozen = 0.06 * moves.cheapest;
+  const double stirring = 0.15 * moves.cheapest;
+  const double melting = 0.8 * moves.ordinary;
+  const double first = std::pow(stirring, 1 - heat) * std::pow(melting, heat);
+  for (int done = 0; done < sweeps && first > 0 && !stop(); ++done) {
+    sweep(labeling, first * std::pow(frozen / first, 1.0 * done / sweeps), stop);
   }
   descend(labeling, stop);
 }

@@ -16,15 +16,16 @@ class LocalSearch {
   /// `model` must outlive this. It may gain factors, which are ignored.
   explicit LocalSearch(const FactorGraph& model);
 
-  /// Changes single variables while that lowers the energy.
-  void descend(Labeling& labeling, const StopCheck& stop);
+  /// Changes single variables while that lowers the energy, and returns the sweeps it took. It
+  /// also takes an infeasible labeling, which may stay so.
+  int descend(Labeling& labeling, const StopCheck& stop);
 
-  /// Simulated annealing, then descent. `heat` is the first temperature, as a share of what it
-  /// typically costs to change one variable of the labeling.
+  /// Simulated annealing, then descent. `heat` runs from 0, which barely stirs the labeling, to 1,
+  /// which melts it.
   void anneal(Labeling& labeling, double heat, int sweeps, const StopCheck& stop);
 
-  /// Two labelings differ in patches that share no factor. Takes each patch in which `other` is
-  /// better, and says whether there was one.
+  /// Two labelings differ in patches that share no factor. Takes each patch in which `other`, which
+  /// need not be feasible, is better, and says whether there was one.
   bool merge(Labeling& labeling, const Labeling& other) const;
 
   /// In table entries.
@@ -36,9 +37,14 @@ class LocalSearch {
     int stride;
   };
 
+  struct MoveCosts {
+    double cheapest;
+    double ordinary;
+  };
+
   void load(const Labeling& labeling);
   std::span<double> costs(int variable, int current, Scratch& scratch) const;
-  double typical_move_cost(const Labeling& labeling) const;
+  MoveCosts typical_move_costs(const Labeling& labeling) const;
   bool sweep(Labeling& labeling, double temperature, const StopCheck& stop);
 
   const FactorGraph& model_;
