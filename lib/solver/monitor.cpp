@@ -114,8 +114,8 @@ Summary Monitor::finish(StopReason reason) {
   latest_.seconds = summary_.seconds = seconds();
   latest_.energy = summary_.energy;
   // The energy is a rounded sum, and may fall a last digit below an exact bound.
-  summary_.lower_bound = std::min(summary_.lower_bound, summary_.energy);
-  latest_.lower_bound = std::max(summary_.lower_bound, glimpsed_.lower_bound);
+  latest_.lower_bound = summary_.lower_bound =
+      std::min(std::max(summary_.lower_bound, glimpsed_.lower_bound), summary_.energy);
   if (!summary_.trace.empty() && summary_.trace.back().iteration == latest_.iteration) {
     summary_.trace.pop_back();
   }

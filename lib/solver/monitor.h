@@ -27,7 +27,7 @@ class Monitor {
 
   /// True if a full trace wants figures from the coming iteration. It does so ever more rarely.
   bool wants_glimpse() const;
-  /// Figures for the trace alone: they change neither the result nor when it comes.
+  /// Figures for the trace, which change no decision. The final bound is at least this one.
   void glimpse(double energy, double lower_bound);
 
   /// Counts an iteration that ran at temperature `epsilon`, and says whether to stop after it.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grid/momentum.h"
+#include "grid/schedules.h"
 #include "grid/widening_engine.h"
 #include "monitor.h"
 
@@ -49,8 +49,19 @@ class BeliefSearch {
         next_reading_(std::min(model.width, model.height) == 1 ? 1 : 8) {}
 
   GridSolution run() {
-    std::optional<StopReason> stop;
-    while (!stop) stop = iterate();
+    // A high temperature pulls the split away from the best bound, so the first may be the best.
+    monitor_.offer_bound(engine_->lower_bound());
+    StopReason stop = converge();
+    // At a tiny ε the ascent can stall as it does at 0, and the same cure helps.
+    for (int round = 0; stop == StopReason::stalled; ++round) {
+      const Annealing annealing =
+          annealing_round(engine_.setup().magnitudes, options_.epsilon, round);
+      if (annealing.epsilon() < 30 * options_.epsilon) break;
+      const double bound_before = monitor_.summary().lower_bound;
+      const std::optional<StopReason> cut_short = anneal(annealing);
+      stop = cut_short ? *cut_short : converge();
+      if (!rose_from(bound_before)) break;
+    }
     if (!just_read_) read();
 
     GridSolution solution;
@@ -67,7 +78,7 @@ class BeliefSearch {
         },
         model_.costs);
 
-    solution.summary = monitor_.finish(*stop);
+    solution.summary = monitor_.finish(stop);
     solution.summary.expected_energy = figures_.expected_energy;
     solution.summary.residual = figures_.residual;
     solution.summary.epsilon_bound =
@@ -76,42 +87,62 @@ class BeliefSearch {
   }
 
  private:
-  std::optional<StopReason> iterate() {
-    const int done = monitor_.summary().iterations;
-    // Averaging costs an array, and only pays once the first steps have settled.
-    const Averaging averaging = done >= 8 ? Averaging::for_beliefs : Averaging::none;
-    const bool glimpse = monitor_.wants_glimpse();
-    const auto free_bound = engine_->iterate(with_momentum(
-        done, {.epsilon = options_.epsilon, .averaging = averaging, .read_labels = glimpse}));
-    if (free_bound) monitor_.offer_bound(*free_bound);
-    if (glimpse) engine_.show(monitor_, free_bound);
-    just_read_ = false;
-    if (done + 1 < next_reading_) return monitor_.end_iteration(options_.epsilon);
+  /// Iterates at the ε asked for, in ever wider lanes as long as those limit the residual.
+  StopReason converge() {
+    double least_residual = 2;
+    for (int idle_readings = 0;;) {
+      const double bound_before = monitor_.summary().lower_bound;
+      while (true) {
+        // Averaging costs an array, and only pays once the first steps have settled.
+        pass({.epsilon = options_.epsilon,
+              .averaging = iterations() >= 8 ? Averaging::for_beliefs : Averaging::none});
+        if (iterations() + 1 >= next_reading_) break;
+        if (const auto stop = monitor_.end_iteration(options_.epsilon)) return *stop;
+      }
+      read();
+      const bool progress = figures_.residual < 0.95 * least_residual || rose_from(bound_before);
+      least_residual = std::min(least_residual, figures_.residual);
+      idle_readings = progress ? 0 : idle_readings + 1;
+      next_reading_ = iterations() + 1 + std::clamp(iterations() / (progress ? 2 : 8), 1, 200);
+      const bool stalled = idle_readings == 3;
 
-    read();
-    const double bound = monitor_.summary().lower_bound;
-    const bool progress = figures_.residual < 0.95 * least_residual_ ||
-                          bound - read_bound_ > std::abs(figures_.expected_energy - bound) / 100;
-    read_bound_ = bound;
-    least_residual_ = std::min(least_residual_, figures_.residual);
-    idle_readings_ = progress ? 0 : idle_readings_ + 1;
-    next_reading_ += std::clamp(next_reading_ / (progress ? 2 : 8), 1, 200);
-    const bool stalled = idle_readings_ == 3;
-
-    // A residual below the lanes' own error says nothing about the model as given.
-    const bool too_coarse = lanes_error() > options_.residual && engine_.can_widen();
-    const bool widen = too_coarse && (stalled || figures_.residual <= lanes_error());
-    const std::optional<StopReason> stop = monitor_.end_iteration(
-        options_.epsilon, widen ? std::nullopt : std::optional(figures_.residual));
-    if (stop) return stop;
-    if (widen) {
-      engine_.widen();
-      just_read_ = false;
-      idle_readings_ = 0;
-      least_residual_ = 2;
-      return std::nullopt;
+      // A residual below the lanes' own error says nothing about the model as given.
+      const bool too_coarse = lanes_error() > options_.residual && engine_.can_widen();
+      const bool widen = too_coarse && (stalled || figures_.residual <= lanes_error());
+      const auto residual = widen ? std::nullopt : std::optional(figures_.residual);
+      if (const auto stop = monitor_.end_iteration(options_.epsilon, residual)) return *stop;
+      if (widen) {
+        engine_.widen();
+        idle_readings = 0;
+        least_residual = 2;
+      } else if (stalled) {
+        return StopReason::stalled;
+      }
     }
-    return stalled ? std::optional(StopReason::stalled) : std::nullopt;
+  }
+
+  std::optional<StopReason> anneal(Annealing annealing) {
+    for (; !annealing.at_target(); annealing.cool()) {
+      pass({.epsilon = annealing.epsilon(), .rough = true});
+      if (const auto stop = monitor_.end_iteration(annealing.epsilon())) return stop;
+    }
+    return std::nullopt;
+  }
+
+  int iterations() const { return monitor_.summary().iterations; }
+
+  /// True if the bound has closed a fair part of its distance from θ·b.
+  bool rose_from(double before) const {
+    const double bound = monitor_.summary().lower_bound;
+    return bound - before > std::abs(figures_.expected_energy - bound) / 100;
+  }
+
+  void pass(Step step) {
+    step.read_labels = monitor_.wants_glimpse();
+    const std::optional<double> free_bound = engine_->iterate(with_momentum(iterations(), step));
+    if (free_bound) monitor_.offer_bound(*free_bound);
+    if (step.read_labels) engine_.show(monitor_, free_bound);
+    just_read_ = false;
   }
 
   void read() {
@@ -133,10 +164,6 @@ class BeliefSearch {
   BeliefFigures figures_;
   int next_reading_;
   bool just_read_ = false;
-  /// The bound at the last reading, the least residual so far, and readings since either improved.
-  double read_bound_ = -std::numeric_limits<double>::infinity();
-  double least_residual_ = 2;
-  int idle_readings_ = 0;
 };
 
 }  // namespace

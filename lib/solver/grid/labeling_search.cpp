@@ -5,8 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "annealing.h"
-#include "grid/momentum.h"
+#include "grid/schedules.h"
 
 namespace normprod::grid {
 namespace {
@@ -31,10 +30,10 @@ StopReason LabelingSearch::run() {
   climb();
   // At ε = 0 the ascent can stall short of the LP optimum. Each time that it does, it starts again
   // from a warmer state, and cools more slowly.
-  for (double steps = 100; !stop_;) {
+  for (int round = 0; !stop_;) {
     const double gap_before = gap();
     const bool widened = widen_if_limiting();
-    if (!widened) anneal(std::exchange(steps, 2 * steps));
+    if (!widened) anneal(round++);
     climb();
     if (!stop_ && !widened && !(gap() < 0.99 * gap_before)) return StopReason::stalled;
   }
@@ -57,10 +56,8 @@ void LabelingSearch::climb() {
   if (!stop_ && last_reading_ < iterations_) iterate(0, true);
 }
 
-void LabelingSearch::anneal(double steps) {
-  const double warmest = engine_.setup().magnitudes.typical_weight / 10;
-  constexpr double range = 30;
-  Annealing annealing(warmest, 0, std::pow(range, -1 / steps), warmest / range);
+void LabelingSearch::anneal(int round) {
+  Annealing annealing = annealing_round(engine_.setup().magnitudes, 0, round);
   for (; !stop_ && !annealing.at_target(); annealing.cool()) iterate(annealing.epsilon());
 }
 

@@ -26,7 +26,7 @@ class LabelingSearch {
   double wanted_gap() const;
 
   void climb();
-  void anneal(double steps);
+  void anneal(int round);
   bool widen_if_limiting();
   void iterate(double epsilon, bool must_read = false);
   void pass(Step step);

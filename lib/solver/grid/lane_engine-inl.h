@@ -73,7 +73,7 @@ class LaneEngine final : public Engine {
       readings_.deviation.resize(pixels);
     }
     const double temperature = std::max(chain_temperature(epsilon), 1e-20);
-    std::vector<double> residuals(tiling_.strips(rows));
+    std::vector<double> residuals(std::max(tiling_.strips(columns), tiling_.strips(rows)));
     long double expected = 0;
     for (const Direction direction : {columns, rows}) {
       expected +=
@@ -81,7 +81,7 @@ class LaneEngine final : public Engine {
             BeliefReader<V> reader(model_, state_, strip, temperature, readings_, workspace);
             run_pass(strip, temperature, false, workspace, &reader,
                      [&](Pass<V>& pass) HWY_ATTR { pass.look(state_); });
-            if (direction == rows) residuals[strip.index] = reader.residual;
+            residuals[strip.index] = std::max(residuals[strip.index], reader.residual);
             return reader.expected_energy();
           });
     }

@@ -40,6 +40,9 @@ struct Visit {
   V least;
   /// The belief is proportional to exp(−share × marginal / T).
   V share;
+  /// What the edge that leads here makes of this pixel, at a share of 1. Only set where that can
+  /// differ from its belief.
+  const V* edge_marginal = nullptr;
 };
 
 /// Reads results off a forward pass, which pays nothing for this when it has no observer.
@@ -184,6 +187,7 @@ class Pass {
       });
     };
 
+    if (observer_ != nullptr) sent_back_ = workspace_.take_largest<V>(strip_.length * room_);
     // Slot i holds the message along edge i, in whichever direction it last went.
     for (int i = strip_.length - 1; i > 0; --i) {
       const int soon = std::max(i - 1 - lookahead_, 0);
@@ -193,6 +197,8 @@ class Pass {
       }
       const V least = find_marginal(state.potentials.at(strip_, i), ahead(i - 1), ahead(i));
       messenger_.send(edge(i - 1).reversed(), send_share(i, least, ahead(i - 1)), ahead(i - 1));
+      if (sent_back_ != nullptr)
+        std::copy_n(numbers(source_), labels_ * side, numbers(sent_back_ + i * room_));
     }
     forward(state, share_at, [&](int i, V least) HWY_ATTR {
       V* potentials = state.potentials.at(strip_, i);
@@ -222,6 +228,13 @@ class Pass {
     });
   }
 
+  HWY_INLINE const V* edge_marginal(int position) const {
+    if (sent_back_ == nullptr || position == 0) return nullptr;
+    V* sum = sent_back_ + position * room_;
+    for (int l = 0; l < labels_; ++l) sum[l] = add(sum[l], incoming_[l]);
+    return sum;
+  }
+
   /// c_α / ĉ_i of pixels with this many neighbours along their chain.
   V share(Entropy entropy, int neighbours) const {
     const int last_chain = model_.tiling.chains(strip_.direction) - 1;
@@ -243,7 +256,8 @@ class Pass {
     LaneTotals<V> minima;
     for (int i = 0; i < strip_.length; ++i) {
       const V least_marginal = find_marginal(state.potentials.at(strip_, i), incoming_, ahead(i));
-      if (observer_ != nullptr) observer_->visit({i, marginal_, least_marginal, share_at(i)});
+      if (observer_ != nullptr)
+        observer_->visit({i, marginal_, least_marginal, share_at(i), edge_marginal(i)});
       const V least = update(i, least_marginal);
       minima.include(least);
       const bool last = i + 1 == strip_.length;
@@ -295,6 +309,8 @@ class Pass {
   V* const incoming_;
   V* const marginal_;
   V* ahead_ = nullptr;
+  /// For the observer of `propagate`: each position's source on the way back.
+  V* sent_back_ = nullptr;
   bool turns_ = true;
   bool turns_averages_ = false;
   /// Positions to prefetch ahead: enough vectors to cover the latency of memory.

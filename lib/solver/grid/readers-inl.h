@@ -141,12 +141,16 @@ class BeliefReader final : public Observer<V> {
   void visit(const Visit<V>& visit) override {
     own_.set(visit.marginal, visit.least, visit.share);
     if (visit.position > 0) add_expectation(edge_costs_, 1);
+    if (visit.edge_marginal != nullptr) {
+      const V least =
+          tabulate(labels_, blend_, [&](int l) HWY_ATTR { return visit.edge_marginal[l]; });
+      compare_with(blend_, least, fraction<V>(1));
+    }
     if (strip_.direction == columns)
       return add_expectation(model_.half_costs.at(strip_, visit.position), 2);
 
     const V* carried = state_.carried.at(strip_, visit.position);
-    other_.set(carried, all<V>(0), visit.share);
-    residual = std::max(residual, own_.distance(other_, strip_.chains));
+    compare_with(carried, all<V>(0), visit.share);
     const V half = fraction<V>(0.5);
     const V least = tabulate(labels_, blend_, [&](int l) HWY_ATTR {
       return add(part(half, subtract(visit.marginal[l], visit.least)), part(half, carried[l]));
@@ -172,6 +176,11 @@ class BeliefReader final : public Observer<V> {
 
  private:
   using Real = typename Distribution<V>::Real;
+
+  void compare_with(const V* costs, V least, V share) {
+    other_.set(costs, least, share);
+    residual = std::max(residual, own_.distance(other_, strip_.chains));
+  }
 
   void add_expectation(const V* costs, double factor) {
     Real means[lane_count<V>];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "annealing.h"
 #include "grid/engine.h"
 
 namespace normprod::grid {
@@ -14,6 +15,14 @@ inline Step with_momentum(int iterations, Step step) {
   step.gain = 0.1 * std::pow(0.45, maturity);
   step.momentum = iterations == 0 ? 0.4 : 1 - 0.25 * std::pow(0.4, maturity);
   return step;
+}
+
+/// Cools from where weak edges begin to melt. Each round, from 0 on, is slower and goes colder.
+inline Annealing annealing_round(const Magnitudes& magnitudes, double target, int round) {
+  const double warmest = magnitudes.typical_weight / 10;
+  const double range = 30 * std::pow(3, round);
+  const double steps = 100 * std::exp2(round);
+  return {warmest, target, std::pow(range, -1 / steps), warmest / range};
 }
 
 }  // namespace normprod::grid
