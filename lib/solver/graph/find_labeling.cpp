@@ -201,6 +201,10 @@ class LabelingRun {
     if (scopes.empty() || monitor_.stop_requested()) return;
     std::vector<double> messages = iteration_->messages().messages();
     nest_regions(problem_.graph, scopes);
+    if (options_.epsilon == 0 && monitor_.overdue()) {
+      stop_ = monitor_.end_iteration(0);  // No beliefs will be read, so the old messages can stay.
+      return;
+    }
     const CountingNumbers numbers = counting_numbers(problem_.graph, Entropy::uniform);
     problem_.method = {.numbers = numbers, .dual_numbers = numbers, .convex = true};
     start_from(std::move(messages));

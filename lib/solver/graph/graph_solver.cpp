@@ -28,6 +28,11 @@ Goal goal_of(const SolveOptions& options, const GraphOptions& graph_options) {
   return graph_options.task == Task::map || options.epsilon == 0 ? Goal::labeling : Goal::beliefs;
 }
 
+/// Setting up the messages takes about twice as long as simplifying has, and cannot be cut short.
+bool too_late_for_messages(Monitor& monitor) {
+  return monitor.stop_requested() && monitor.seconds() > 0.15;
+}
+
 /// Numbers that are not convex borrow TRW's for their bound, which is then exact on a tree.
 Method method_for(const RegionGraph& graph, CountingNumbers numbers) {
   const bool convex = is_convex(numbers);
@@ -37,7 +42,7 @@ Method method_for(const RegionGraph& graph, CountingNumbers numbers) {
 }
 
 Method method_for(const RegionGraph& graph, Entropy entropy, Monitor& monitor) {
-  if (monitor.overdue()) return {};
+  if (too_late_for_messages(monitor)) return {};
   Method method = method_for(graph, graph::counting_numbers(graph, entropy, monitor.stop_check()));
   // The short form has no guarantee, but with damping it converges many times sooner.
   method.numbers = net_numbers(graph, method.numbers);
@@ -87,7 +92,7 @@ GraphSolution without_messages(const Problem& problem, Goal goal, Monitor& monit
 
 GraphSolution run(Problem problem, Monitor& monitor) {
   const Goal goal = goal_of(problem.options, problem.graph_options);
-  const bool skips = problem.graph.variable_count() == 0 || monitor.overdue();
+  const bool skips = problem.graph.variable_count() == 0 || too_late_for_messages(monitor);
   GraphSolution solution = skips                   ? without_messages(problem, goal, monitor)
                            : goal == Goal::beliefs ? find_beliefs(problem, monitor)
                                                    : find_labeling(problem, monitor);

@@ -41,8 +41,8 @@ Tightening::Tightening(const RegionGraph& graph)
 
 Scopes Tightening::next_batch(const MessagePassing& messages, const Labeling& labeling, double gap,
                               int effort, const StopCheck& stop) {
-  // A batch at most doubles the tables, unless the model is tiny.
-  room_in_batch_ = std::max(static_cast<double>(regions_.all_energies().size()), 50'000.0);
+  // A batch at most doubles the tables, unless the model is tiny, and nests within a second.
+  room_in_batch_ = std::clamp(static_cast<double>(regions_.all_energies().size()), 5e4, 2e6);
   const PairGraph pairs(messages, stop);
   const double least_gain = 1e-4 * gap / std::max(1.0, 1e-3 * regions_.variable_count());
   const double short_gain = take_cycles(short_cycles(pairs, labeling, stop), least_gain);
