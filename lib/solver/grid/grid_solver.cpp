@@ -1,7 +1,5 @@
 #include <normprod/solver/grid_solver.h>
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
@@ -65,21 +63,18 @@ std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOpt
   // Costs, potentials and what a pass carries; then messages or averages; then, while the lanes
   // widen, the split that goes from the old to the new.
   const bool splits = effective_entropy(width, height, options) == Entropy::trw;
-  const double volumes = 3 +
-                         (!splits                       ? 2
-                          : options.max_iterations == 1 ? 0
-                                                        : 1) +
+  const int averages = options.max_iterations == 1 ? 0 : 1;
+  const double volumes = 3 + (splits ? averages : 2) +
                          (precision > grid_options.narrowest ? sizeof(float) / lane_bytes : 0);
+  // As if each strip had a thread: callers plan tiles by this, and must get the same on any machine
+  // size.
+  const double workspaces = pixels + padded(std::max(width, height)) * (side + 16);
   constexpr double planes = 16;
   const double outputs = sizeof(float) * (6 + (grid_options.beliefs ? labels : 0));
-  const double threads = std::min<double>(tbb::this_task_arena::max_concurrency(),
-                                          padded(std::max(width, height)) / side);
-  const double workspace = (std::max(width, height) + side + 64) * depth * side * lane_bytes;
   constexpr double page_rounding = 16 << 20;
+  const double lanes = (pixels * volumes + workspaces) * depth + pixels * planes;
   return static_cast<std::size_t>(
-      std::min(pixels * ((volumes * depth + planes) * lane_bytes + outputs) + threads * workspace +
-                   page_rounding,
-               1e19));
+      std::min(lanes * lane_bytes + pixels * outputs + page_rounding, 1e19));
 }
 
 std::string_view instruction_set() { return grid::instruction_set(); }
