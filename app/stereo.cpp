@@ -158,7 +158,7 @@ class StereoJob : public Job {
         {"planes", on_or_off(options_.planes)},
         {"median", std::int64_t{options_.median_radius}},
         {"finish", on_or_off(options_.finish)},
-{"align", on_or_off(options_.align)}};
+        {"align", on_or_off(options_.align)}};
     report.figures = {{"vertical_offset", found.vertical_offset}};
     report.findings = {fmt::format("Range: {} to {} px{}", found.range.min, found.range.max,
                                    options_.max_disparity ? "" : ", found from the pair")};
@@ -236,7 +236,7 @@ Options model_options() {
              {"median", takes::Integer{0, StereoOptions::max_median_radius}, "R",
               "The radius of the weighted median, or 0 for none (3)."},
              {"finish", on_or_off, "", "Refill and filter the final model's map (on)."},
-{"align", on_or_off, "", "Correct a small vertical offset between the views (on)."}};
+             {"align", on_or_off, "", "Correct a small vertical offset between the views (on)."}};
 }
 
 }  // namespace

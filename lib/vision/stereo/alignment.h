@@ -10,7 +10,8 @@ namespace normprod::stereo {
 /// and y, which covers a shift, a slight turn or zoom, and what rectification leaves over.
 class VerticalOffset {
  public:
-  explicit VerticalOffset(cv::Size size, double everywhere = 0) : size_(size), coefficients_(everywhere) {}
+  explicit VerticalOffset(cv::Size size, double everywhere = 0)
+      : size_(size), coefficients_(everywhere) {}
 
   /// Follows each landmark from the size at `scale` up to full size, and fits the offset to them.
   static VerticalOffset measure(const Pyramid& left, const Pyramid& right, int scale,

@@ -67,8 +67,8 @@ Survey align(Pair& pair, const StereoOptions& options, MemoryBudget budget) {
         continue;
       }
     }
-    const bool corrects = options.align && rest.support() >= least_support &&
-                          std::abs(rest.extreme()) > least_offset;
+    const bool corrects =
+        options.align && rest.support() >= least_support && std::abs(rest.extreme()) > least_offset;
     if (corrects) correct(rest);
     const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 6.0);
     if (corrects && !settled && round < 5) continue;

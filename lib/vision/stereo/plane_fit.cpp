@@ -16,7 +16,7 @@ constexpr int least_points = 12;
 constexpr float least_matched = 0.3;
 constexpr float least_inliers = 0.3;
 /// In squared nodes. A slight pull towards a level plane settles thin segments.
-constexpr float level_prior = 0.3;
+constexpr float level_prior = 0.6F;
 
 /// The matches in an even sample of a segment, about the first node.
 class Points {

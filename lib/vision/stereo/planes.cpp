@@ -13,14 +13,19 @@ namespace {
 
 using Segment = Segments::Segment;
 
-// A lender's score is its difference in colour, plus its distance in pixels, plus these.
+// A lender's score is its difference in colour plus its distance in pixels, with these terms.
+/// Off for each doubling of its size.
 constexpr float bonus_per_doubling = 6;
+/// For each pixel of disparity that its plane rises or falls on the way.
+constexpr float per_pixel_extrapolated = 2;
+/// For a plane that conflicts at every node.
 constexpr float full_conflict = 150;
 constexpr float worst_score = 100;
 
 struct Lender {
   Plane plane;
   cv::Vec3f colour;
+  cv::Point2f centre;
   cv::Rect2f box;
   float bonus = 0;
 };
@@ -57,6 +62,8 @@ std::optional<Plane> borrowed_plane(Side side, const Estimate& own, const Estima
     const cv::Vec3f unlike = lender.colour - segment.colour;
     float score = std::abs(unlike[0]) + std::abs(unlike[1]) + std::abs(unlike[2]) +
                   own.stride * std::sqrt(apart.dot(apart)) - lender.bonus;
+    score +=
+        per_pixel_extrapolated * std::abs(lender.plane.slope.dot(lender.centre - segment.centre));
     if (score >= least) continue;
     score += full_conflict * conflict(side, own, other, segment, lender.plane);
     if (score >= least) continue;
@@ -79,7 +86,7 @@ cv::Mat1f plane_map(Side side, const Estimate& own, const Estimate& other,
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Segment& segment = all[index];
     if (const std::optional<Plane>& plane = planes[index]) {
-      lenders.push_back({*plane, segment.colour, segment.box,
+      lenders.push_back({*plane, segment.colour, segment.centre, segment.box,
                          bonus_per_doubling * std::log2(segment.pixels.size() / 32.0F)});
     }
   }
