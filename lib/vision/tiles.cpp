@@ -9,6 +9,10 @@
 #include <optional>
 #include <stdexcept>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace normprod {
 namespace {
 
@@ -141,6 +145,11 @@ JointSummary solve_in_turn(int count, const SolveOptions& options, const Progres
       interrupted |= options.keep_going && !options.keep_going(point);
       return !interrupted;
     };
+#ifdef __GLIBC__
+    // The heap keeps freed blocks, and aligned ones fit the next tile's so badly that it would
+    // grow.
+    if (count > 1) malloc_trim(0);
+#endif
     summaries.push_back(solve_one(index, own));
     interrupted |= !part.advance(1);
   }

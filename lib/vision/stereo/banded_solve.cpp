@@ -37,6 +37,8 @@ StereoSolution solve_in_bands(const Matching& matching, const ModelShape& shape,
                               const SolveOptions& options, GridOptions grid_options,
                               MemoryBudget budget, const Progress& progress) {
   const cv::Size nodes = matching.own.at(matching.stride).size();
+  // Parabolas across distant windows outgrow 16 bits.
+  if (shape.smoothness.penalty == Penalty::quadratic) grid_options.widest = Precision::float32;
   if (!matching.own_guide.empty() && progress.stopped()) {
     // The guide is the best result so far. One thin band still gives the report its figures.
     const std::size_t thin =

@@ -17,7 +17,7 @@ constexpr int landmark_count = 300;
 /// With fewer landmarks in agreement, nothing is concluded from them.
 constexpr int least_support = 30;
 /// In pixels. A smaller offset costs less than resampling does.
-constexpr float least_offset = 0.15;
+constexpr float least_offset = 0.15F;
 
 /// In rows of the small views. A survey alone bridges less than one.
 constexpr int widest_search = 6;
@@ -47,7 +47,7 @@ Survey align(Pair& pair, const StereoOptions& options, MemoryBudget budget) {
   const Pyramid original = pair.right;
   const cv::Size size = original.at(1).size();
   const int scale = Survey::scale_for(size, false);
-  const bool testable = std::min(size.width, size.height) >= 64;
+  const bool testable = std::min(size.width, size.height) >= std::max(64, 16 * scale);
   VerticalOffset total(size);
   const auto correct = [&](const VerticalOffset& rest) {
     total += rest;
@@ -73,7 +73,8 @@ Survey align(Pair& pair, const StereoOptions& options, MemoryBudget budget) {
     const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 6.0);
     if (corrects && !settled && round < 5) continue;
 
-    if (testable && (few_agree || !settled)) {
+    pair.findings.views_match = !testable || (!few_agree && settled);
+    if (!pair.findings.views_match) {
       pair.findings.warnings.emplace_back(
           "The views hardly match along their rows: they are not rectified, not of one scene, or "
           "nearly blank. Rectify them, or give their --calibration.");
@@ -110,7 +111,7 @@ DisparityRange choose_range(const Survey& survey, const StereoOptions& options, 
 
 void warn_of_range(const Survey& survey, StereoFindings& findings) {
   const std::optional<DisparityRange> found = survey.range();
-  if (!found || !findings.warnings.empty()) return;
+  if (!found || !findings.views_match) return;
   if (survey.share_negative() > 0.9) {
     findings.warnings.emplace_back(
         "Nearly all disparities are negative: swap the two images, unless the cameras converge.");

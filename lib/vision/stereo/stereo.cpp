@@ -43,10 +43,15 @@ std::size_t held_bytes(const cv::Mat& left, const cv::Mat& right, const StereoOp
 
 MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   validate(left, right, options);
-  const MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
+  MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
   // Refuses at once what cannot fit, whatever range is found.
   plan_bands(strided(left.size(), options.stride), std::min(options.window, 16),
              StereoMatcher::default_solve_options(), {.widest = Precision::int16}, budget);
+  // Nothing interrupts the setting up of a band, so they grow larger only on request.
+  constexpr std::size_t prompt_band_bytes = 700'000'000;
+  if (options.max_memory <= default_max_memory) {
+    budget.max_memory = std::min(budget.max_memory, budget.fixed_bytes + prompt_band_bytes);
+  }
   return budget;
 }
 

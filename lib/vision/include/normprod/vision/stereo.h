@@ -61,6 +61,8 @@ void validate(const StereoOptions& options);
 struct StereoFindings {
   /// The range searched: as given or as found, and no wider than the image allows.
   DisparityRange range;
+  /// False if too little matches along the rows, as in a pair that is not rectified.
+  bool views_match = true;
   /// A part of the scene lies outside the range that was given.
   bool range_too_small = false;
   /// How far below the left view the right one lay, in pixels, where that is furthest from 0.
