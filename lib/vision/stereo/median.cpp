@@ -115,10 +115,10 @@ class MedianBand {
     const int source = std::clamp(y, 0, view.size().height - 1);
     const float* values = disparity[source / scale];
     std::int16_t* out = row(y);
-    const float least = least_;
     const float steps = steps_;
+    const float lift = 0.5F - least_ * steps;  // The half rounds, in a form that vectorises.
     for (int x = 0, count = disparity.cols; x < count; ++x) {
-      out[x] = static_cast<std::int16_t>((values[x] - least) * steps + 0.5F);
+      out[x] = static_cast<std::int16_t>(values[x] * steps + lift);
     }
     for (int held = scale; held > 1; held /= 2) double_up(out, (width_ - 1) / held + 1);
     for (int plane = 0; plane < 4; ++plane, out += plane_size_) {
