@@ -160,6 +160,9 @@ std::string plot_html(Plot plot) {
   }
   std::erase_if(plot.lines, [](const Plot::Line& line) { return line.points.empty(); });
   if (plot.lines.empty()) return "";
+  std::erase_if(plot.legend, [&](const Plot::Key& key) {
+    return key.colour >= 0 && std::ranges::count(plot.lines, key.colour, &Plot::Line::colour) == 0;
+  });
 
   const Frame frame = frame_for(plot);
   std::string svg = axes_svg(plot, frame);

@@ -140,7 +140,7 @@ class Viewer {
     const room = Math.min(Math.max(innerHeight - 100, 640), this.runs > 1 ? 900 : 1100);
     /** @param {number} columns */
     const fits = (columns) => Math.ceil(count / columns) * ((across / columns) * (height / width) + 30) <= room;
-    let columns = 1;
+    let columns = count <= 3 && across / count > 340 ? count : 1;
     while (columns < count && !fits(columns) && across / (columns + 1) > 160) columns++;
     this.root.style.setProperty("--columns", String(columns));
     this.zoom.change(1);
