@@ -24,6 +24,7 @@ constexpr std::size_t program_bytes = 64'000'000;
 /// For each sample of a tile: what its model keeps, and what building or finishing it adds.
 constexpr std::size_t model_bytes = 32;
 constexpr std::size_t working_bytes = 72;
+constexpr int filter_padding = 48;
 
 void validate(const cv::Mat& image, const DenoiseOptions& options) {
   const auto require = [](bool holds, const char* message) {
@@ -73,13 +74,14 @@ struct Denoiser::State {
                         .max_memory = std::min(options.max_memory, needed),
                         .fixed_bytes = fixed_bytes(),
                         .area_bytes = [this](cv::Size size) { return tile_bytes(size); }});
-    if (tiles.size() > 1 && description.model.label_step)
+    if (tiles.size() > 1 && description.model.label_step) {
       overview = denoising::filled_overview(image, options.mask);
-    std::size_t all_models = 0;
-    for (const Tile& tile : tiles) all_models += samples_in(tile.area.size()) * model_bytes;
-    if (tiles.size() > 1 &&
-        !(options.solved_repeatedly && needed + all_models <= options.max_memory))
-      return;
+    }
+    std::size_t with_every_model = needed;
+    for (const Tile& tile : tiles) with_every_model += samples_in(tile.area.size()) * model_bytes;
+    const bool keeps_models = options.solved_repeatedly && with_every_model <= options.max_memory;
+    if (tiles.size() > 1 && !keeps_models) return;
+
     const auto count = static_cast<double>(tiles.size());
     for (std::size_t k = 0; k < tiles.size() && (k == 0 || !progress.stopped()); ++k) {
       built.push_back(build(k, progress.part(k / count, (k + 1) / count)));
@@ -98,9 +100,10 @@ struct Denoiser::State {
 
   std::size_t tile_bytes(cv::Size size) const {
     const int labels = description.model.labels;
-
+    const cv::Size padded = size + cv::Size(filter_padding, filter_padding);
     const std::size_t pixels = static_cast<std::size_t>(size.width) * size.height;
-    return samples_in(size) * (model_bytes + working_bytes) + pixels * labels * sizeof(float) +
+    return samples_in(size) * model_bytes + samples_in(padded) * working_bytes +
+           pixels * labels * sizeof(float) +
            solve_memory_bytes(size.width, size.height, labels,
                               {.epsilon = 1, .entropy = Entropy::bethe}, description.grid_options);
   }
@@ -109,8 +112,9 @@ struct Denoiser::State {
     if (tile < built.size()) return built[tile];
     const denoising::Planes samples =
         denoising::read_samples(image, options.mask, tiles[tile].area);
-    if (!overview.empty())
+    if (!overview.empty()) {
       denoising::anchor_holes(samples, tiles[tile].area, image.size(), overview);
+    }
     return restoration->build(samples, progress);
   }
 
@@ -171,8 +175,9 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
   result.summary = joint.summary;
   // No cost is negative, which a hot or non-convex solve need not have noticed.
   result.summary.lower_bound = std::max(result.summary.lower_bound, 0.0);
-  for (TracePoint& point : result.summary.trace)
+  for (TracePoint& point : result.summary.trace) {
     point.lower_bound = std::max(point.lower_bound, 0.0);
+  }
   result.scope =
       describe_scope(joint, planes == 1               ? "overlapping tile"
                             : state.tiles.size() == 1 ? "colour channel"

@@ -54,7 +54,7 @@ std::vector<cv::Point> usable_patches(const Planes& samples, ValueRange range, C
   const cv::Size room = samples[0].size() - cv::Size(patch_side - 1, patch_side - 1);
   if (room.empty()) return {};
   // An odd stride meets every phase of a JPEG's blocks.
-  const int stride = static_cast<int>(std::sqrt(1.0 * room.area() / most_patches) + 0.5) | 1;
+  const int stride = cvRound(std::sqrt(1.0 * room.area() / most_patches)) | 1;
   std::vector<cv::Point> corners;
   for (int y = 0; y < room.height; y += stride) {
     for (int x = 0; x < room.width; x += stride) corners.emplace_back(x, y);
@@ -121,6 +121,7 @@ std::vector<LevelNoise> noise_by_level(const cv::Mat1f& plane, std::span<const c
     const Spectrum* power;
   };
   std::vector<Candidate> all;
+  all.reserve(patches.size());
   for (const PatchPower& patch : patches) {
     all.push_back({patch.level, 2 * band_mean(patch.power, 1, 3) + band_mean(patch.power, 5, 6),
                    &patch.power});

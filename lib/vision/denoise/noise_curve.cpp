@@ -105,6 +105,7 @@ NoiseCurve white_noise_curve(std::span<const LevelNoise> levels, ValueRange rang
 
   const Line line = fit_line(flat, range);
   std::vector<double> errors;
+  errors.reserve(flat.size());
   for (const LevelNoise& level : flat)
     errors.push_back(std::abs(line(level.level) / level.variance - 1));
   if (line.slope > 0 && quantile(errors, 0.5) < line_tolerance &&

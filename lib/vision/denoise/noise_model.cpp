@@ -94,8 +94,9 @@ std::vector<NoiseCurve> measure_curves(const Planes& samples, NoiseKind kind, No
   model.spectra = spectra.spectra;
   model.found.correlated = spectra.correlated;
   model.textured = spectra.textured;
-  if (spectra.crowded)
+  if (spectra.crowded) {
     return {samples.size(), constant_curve(spectra.variance * square<double>(range.span()))};
+  }
 
   if (spectra.correlated) {
     std::vector<NoiseCurve> curves = fit_curves(samples, corners, range, camera_noise_curve);

@@ -37,6 +37,7 @@ TEST_CASE("groups hold the nearest patches, as a full search finds them") {
         return cv::norm(patch_at(image, corner), patch_at(image, group.corners[0]), cv::NORM_L2SQR);
       };
       std::vector<double> all;
+      all.reserve(4 * radius * radius);
       for (int k = 0; k < 4 * radius * radius; ++k) {
         all.push_back(distance(group.corners[0] +
                                cv::Point(k % (2 * radius) - radius, k / (2 * radius) - radius)));
