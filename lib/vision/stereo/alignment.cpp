@@ -106,8 +106,9 @@ void move_grey(const cv::Mat1s& from, float source, cv::Range columns,
   std::array<const std::int16_t*, 4> rows{};
   for (int tap = 0; tap < 4; ++tap) rows[tap] = from[std::clamp(whole + tap - 1, 0, from.rows - 1)];
   for (int x = columns.start; x < columns.end; ++x) {
-    to[x] = static_cast<std::int16_t>(weights[0] * rows[0][x] + weights[1] * rows[1][x] +
-                                      weights[2] * rows[2][x] + weights[3] * rows[3][x]);
+    const float lifted = weights[0] * rows[0][x] + weights[1] * rows[1][x] +
+                         weights[2] * rows[2][x] + weights[3] * rows[3][x] + 0.5F;
+    to[x] = static_cast<std::int16_t>(lifted);
   }
 }
 
