@@ -88,9 +88,10 @@ void describe_beliefs(const GraphSolution& solution, const SolveOptions& options
   const double residual = solution.summary.residual.value_or(0);
   if (residual <= std::max(options.residual, rough)) return;
   report.warnings.push_back(fmt::format(
-      "The beliefs did not converge: marginals still differ by {:.2g}. {}", residual,
+      "Under {} at ε = {:g} the beliefs did not converge: marginals still differ by {:.2g}. {}",
+      name(report.entropy), options.epsilon, residual,
       solution.summary.stop_reason != StopReason::stalled ? "Allow more time or iterations."
-      : report.entropy == Entropy::bethe ? "Try --entropy convex-bethe, which is convex."
+      : report.entropy == Entropy::bethe                  ? "Try --entropy convex-bethe."
                                          : "Try a larger --epsilon, or --entropy uniform."));
 }
 
@@ -172,7 +173,7 @@ class UaiJob : public Job {
 
   void describe_model(const GraphSolution& solution, Report& report) const {
     report.model =
-        fmt::format("The given model of {} variables, {} of them observed, and {} factors.",
+        fmt::format("The model has {} variables, {} of them observed, and {} factors.",
                     model_.variable_count(), evidence_.evidence.size(), model_.factor_count());
     if (graph_options_.tighten) {
       report.figures.emplace("added_regions", std::int64_t{solution.added_regions});

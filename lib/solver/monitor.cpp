@@ -55,7 +55,9 @@ double Monitor::seconds() const {
 std::optional<StopReason> Monitor::end_iteration(double epsilon, std::optional<double> residual) {
   ++summary_.iterations;
   if (options_.epsilon > 0 && residual) summary_.residual = residual;
-  latest_ = {.iteration = summary_.iterations, .epsilon = epsilon, .residual = residual};
+  latest_ = {.iteration = summary_.iterations,
+             .epsilon = epsilon,
+             .residual = residual ? residual : latest_.residual};
   report(seconds());
   keep_in_trace(latest_);
 

@@ -22,6 +22,7 @@ struct TracePoint {
   double lower_bound = 0;
   /// The temperature of this iteration, which annealing may hold above the one asked for.
   double epsilon = 0;
+  /// The latest that was measured.
   std::optional<double> residual;
 };
 
