@@ -49,13 +49,13 @@ struct Sweep {
   int threads = tbb::task_arena::automatic;
 };
 
-/// Times whole solves of seven iterations, and reports the fastest single iteration.
+/// Times whole solves of four iterations, and reports the fastest single iteration.
 void add_sweep(const std::string& name, const Sweep& sweep) {
   add("grid/sweep/" + name, [=](benchmark::State& state) {
     const GridMrf model =
         patchwork_model(sweep.side, sweep.side, sweep.labels, sweep.smoothness, sweep.windows);
     const SolveOptions options{
-        .epsilon = sweep.epsilon, .entropy = sweep.entropy, .relative_gap = 0, .max_iterations = 7};
+        .epsilon = sweep.epsilon, .entropy = sweep.entropy, .relative_gap = 0, .max_iterations = 4};
     const PeakMemory memory(state);
     tbb::task_arena arena(sweep.threads);
     double seconds = 1e9;

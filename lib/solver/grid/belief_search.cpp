@@ -139,7 +139,8 @@ class BeliefSearch {
 
   void pass(Step step) {
     step.read_labels = monitor_.wants_glimpse();
-    const std::optional<double> free_bound = engine_->iterate(with_momentum(iterations(), step));
+    const std::optional<double> free_bound =
+        engine_->iterate(with_momentum(iterations(), false, step));
     if (free_bound) monitor_.offer_bound(*free_bound);
     if (step.read_labels) engine_.show(monitor_, free_bound);
     just_read_ = false;

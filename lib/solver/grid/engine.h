@@ -30,6 +30,9 @@ struct Step {
   bool rough = false;
   double gain = 0;
   double momentum = 0;
+  /// Above 0, each chain walks there and back. The way there has this share of the marginal in its
+  /// steps, and all of the momentum. Slack then spreads evenly, which saves more than it costs.
+  double outward_share = 0;
   Averaging averaging = Averaging::none;
   /// Take each pixel's best label, and its margin if the options ask for it.
   bool read_labels = false;

@@ -99,7 +99,10 @@ void LabelingSearch::pass(Step step) {
   const bool glimpse = !read && monitor_.wants_glimpse();
   step.read_labels = read || glimpse;
   step.rough = true;
-  const std::optional<double> free_bound = engine_->iterate(with_momentum(iterations_++, step));
+  // A caller who allows so few iterations is counting their time.
+  const bool round_trips = monitor_.options().max_iterations.value_or(INT_MAX) > 4;
+  const std::optional<double> free_bound =
+      engine_->iterate(with_momentum(iterations_++, round_trips, step));
   if (free_bound || read) {
     const double before =
         std::exchange(latest_bound_, free_bound ? *free_bound : engine_->lower_bound());

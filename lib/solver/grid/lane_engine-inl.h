@@ -45,9 +45,8 @@ class LaneEngine final : public Engine {
       for_each_position([&](const Strip& strip, int y, V*)
                             HWY_ATTR { fill(state_.averages.at(strip, y), labels_, all<V>(0)); });
     }
-    // Between the two passes, the columns' minima and the rows' belong to one split.
-    const Exact column_minima = pass(columns, step).after;
-    const Exact row_minima = pass(rows, step).before;
+    const Exact column_minima = pass(columns, step);
+    const Exact row_minima = pass(rows, step);
     if (!splits() || chain_temperature(step.epsilon) >= coldest) return std::nullopt;
     return proven_bound(setup_, model_.base, column_minima + row_minima);
   }
@@ -187,7 +186,7 @@ class LaneEngine final : public Engine {
     });
   }
 
-  Minima pass(Direction direction, Step step) {
+  Exact pass(Direction direction, Step step) {
     if (std::exchange(carries_marginals_, false)) step.momentum = 0;
     const double temperature = chain_temperature(step.epsilon);
     const bool exact = temperature < coldest;
@@ -207,7 +206,7 @@ class LaneEngine final : public Engine {
     };
     return sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
       LabelReader<V> reader(strip, labels_, readings_);
-      Minima minima;
+      Exact minima = 0;
       run_pass(strip, temperature, step.rough, workspace,
                step.read_labels && direction == rows ? &reader : nullptr,
                [&](Pass<V>& pass) HWY_ATTR { minima = hand_over(pass); });

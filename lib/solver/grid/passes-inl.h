@@ -57,16 +57,6 @@ class Observer {
   ~Observer() = default;
 };
 
-/// The sums of the chains' minima before and after a pass.
-struct Minima {
-  Exact before = 0;
-  Exact after = 0;
-
-  Minima operator+(const Minima& other) const {
-    return {before + other.before, after + other.after};
-  }
-};
-
 template <class V>
 class Pass {
  public:
@@ -87,21 +77,21 @@ class Pass {
   /// keeps them for `ahead`. The costs come from `upcoming`, which is prefetched. At T = 0, returns
   /// the sum of the chains' minima.
   template <class Unary>
-  Exact backward(const Volume<V>& upcoming, const Unary& unary) {
+  Exact backward(const Volume<V>& upcoming, const Unary& unary, bool sums = true) {
     ahead_ = workspace_.take_largest<V>(strip_.length * room_);
     fill(ahead(strip_.length - 1), labels_, all<V>(0));
     LaneTotals<V> minima;
     for (int i = strip_.length - 1; i >= 0; --i) {
       const V* costs = unary(i);
       const V* message = ahead(i);
-      const int upcoming_position = std::max(i - lookahead_, 0);
+      const int upcoming_position = soon_after(i, true);
       const V* soon = upcoming.at(strip_, upcoming_position);
       model_.edges[strip_.direction].prefetch(upcoming_position, strip_.first_chain);
       const V least = tabulate(labels_, source_, [=](int l) HWY_ATTR {
         hwy::Prefetch(soon + l);
         return add(costs[l], message[l]);
       });
-      minima.include(least);
+      if (sums) minima.include(least);
       if (i > 0) messenger_.send(edge(i - 1).reversed(), least, ahead(i - 1));
     }
     return minima.of_first(strip_.chains);
@@ -111,57 +101,30 @@ class Pass {
   V* ahead(int position) const { return ahead_ + position * room_; }
 
   /// The `trw` update: see `Step`. The marginal gets the share `freshness` of the new average. At
-  /// T = 0, returns the chains' minima on either side of the update.
+  /// T = 0, returns the chains' minima for the split that lies between the two passes of an
+  /// iteration: the columns' after the update, and the rows' before it.
   template <Averaging averaging>
-  HWY_FLATTEN Minima hand_over(State<V>& state, const Step& step, double freshness, bool exact) {
-    const V gain = fraction<V>(step.gain);
-    const V momentum = fraction<V>(step.momentum);
-    const V fresh = fraction<V>(freshness);
-    Observer<V>* reader_of_averages =
-        averaging == Averaging::for_labels ? std::exchange(observer_, nullptr) : nullptr;
-    turns_averages_ = averaging != Averaging::none;
-    turns_ = !step.last || strip_.direction == columns;
-    const Exact before =
-        backward(state.potentials, [&](int i) { return state.potentials.at(strip_, i); });
-    const Exact after = forward(state, [&](int i, V least) HWY_ATTR {
-      V* HWY_RESTRICT potentials = state.potentials.at(strip_, i);
-      V* HWY_RESTRICT steps = state.carried.at(strip_, i);
-      V* HWY_RESTRICT averages = turns_averages_ ? state.averages.at(strip_, i) : nullptr;
-      const V* marginal = marginal_;
-      const V* incoming = incoming_;
-      const V* costs = model_.half_costs.at(strip_, i);
-      const V* next_steps = state.carried.at(strip_, std::min(i + lookahead_, strip_.length - 1));
-      const V least_source = tabulate(labels_, source_, [=](int l) HWY_ATTR {
-        hwy::Prefetch(costs + l);  // For `turn_tile`.
-        hwy::Prefetch(next_steps + l);
-        V surplus = subtract(marginal[l], least);
-        if constexpr (averaging != Averaging::none) {
-          const V deviation = subtract(surplus, averages[l]);
-          averages[l] = add(averages[l], part(fresh, deviation));
-          if constexpr (averaging == Averaging::for_beliefs) surplus = deviation;
-        }
-        // Keeping the step before its gain keeps its last bits: rounded, it would never die out.
-        const V given = subtract(surplus, part(momentum, steps[l]));
-        const V rest = subtract(potentials[l], part(gain, given));
-        const V kept = exact ? whole_units(rest) : within_ceiling(rest);
-        steps[l] = given;
-        potentials[l] = kept;
-        return add(kept, incoming[l]);
-      });
-      if (reader_of_averages != nullptr) {
-        const V least_average =
-            tabulate(labels_, marginal_, [=](int l) HWY_ATTR { return averages[l]; });
-        reader_of_averages->visit({i, marginal_, least_average, fraction<V>(1)});
-      }
-      return least_source;
-    });
-    return {before, after};
+  Exact hand_over(State<V>& state, const Step& step, double freshness, bool exact) {
+    const Exact before = backward(
+        state.potentials, [&](int i) { return state.potentials.at(strip_, i); },
+        strip_.direction == rows);
+    const bool round_trip = step.outward_share > 0;
+    Observer<V>* reader = std::exchange(observer_, nullptr);
+    if (round_trip) {
+      give<Averaging::none>(state, {.keeps_messages = true, .turns = false}, step,
+                            step.outward_share, 0, exact, nullptr);
+    }
+    const Walk walk{.returning = round_trip,
+                    .sums = strip_.direction == columns,
+                    .turns = !step.last || strip_.direction == columns,
+                    .turns_averages = averaging != Averaging::none};
+    return before + give<averaging>(state, walk, step, 1, freshness, exact, reader);
   }
 
   /// A `trw` pass that changes no potential, and carries the marginals.
   void look(State<V>& state) {
     backward(state.potentials, [&](int i) { return state.potentials.at(strip_, i); });
-    forward(state, [&](int i, V least) HWY_ATTR {
+    along(state, {}, [&](int i, V least) HWY_ATTR {
       const V* potentials = state.potentials.at(strip_, i);
       V* carried = state.carried.at(strip_, i);
       for (int l = 0; l < labels_; ++l) carried[l] = subtract(marginal_[l], least);
@@ -190,17 +153,20 @@ class Pass {
     if (observer_ != nullptr) sent_back_ = workspace_.take_largest<V>(strip_.length * room_);
     // Slot i holds the message along edge i, in whichever direction it last went.
     for (int i = strip_.length - 1; i > 0; --i) {
-      const int soon = std::max(i - 1 - lookahead_, 0);
+      const int soon = soon_after(i - 1, true);
       for (int l = 0; l < labels_; ++l) {
         hwy::Prefetch(state.potentials.at(strip_, soon) + l);
         hwy::Prefetch(ahead(soon) + l);
       }
-      const V least = find_marginal(state.potentials.at(strip_, i), ahead(i - 1), ahead(i));
+      const V* potentials = state.potentials.at(strip_, i);
+      const V least = tabulate(labels_, marginal_, [&](int l) HWY_ATTR {
+        return add(potentials[l], add(ahead(i - 1)[l], ahead(i)[l]));
+      });
       messenger_.send(edge(i - 1).reversed(), send_share(i, least, ahead(i - 1)), ahead(i - 1));
       if (sent_back_ != nullptr)
         std::copy_n(numbers(source_), labels_ * side, numbers(sent_back_ + i * room_));
     }
-    forward(state, share_at, [&](int i, V least) HWY_ATTR {
+    along(state, {}, share_at, [&](int i, V least) HWY_ATTR {
       V* potentials = state.potentials.at(strip_, i);
       V* carried = state.carried.at(strip_, i);
       const V* costs = model_.half_costs.at(strip_, i);
@@ -218,14 +184,18 @@ class Pass {
  private:
   static constexpr int side = lane_count<V>;
 
+  struct Walk {
+    /// From the chains' ends to their starts.
+    bool returning = false;
+    /// Leave this walk's messages in `ahead`, for one that returns.
+    bool keeps_messages = false;
+    bool sums = false;
+    bool turns = true;
+    bool turns_averages = false;
+  };
+
   HWY_INLINE Edge<V> edge(int position) const {
     return model_.edges[strip_.direction].load(position, strip_.first_chain);
-  }
-
-  HWY_INLINE V find_marginal(const V* potentials, const V* behind, const V* in_front) {
-    return tabulate(labels_, marginal_, [=](int l) HWY_ATTR {
-      return add(potentials[l], add(behind[l], in_front[l]));
-    });
   }
 
   HWY_INLINE const V* edge_marginal(int position) const {
@@ -248,36 +218,107 @@ class Pass {
     return shares;
   }
 
-  /// Walks from the chains' starts. `update(position, least)` acts on the marginal, fills the
-  /// source of the next message and returns its minimum. At T = 0 those add up to the chains'.
+  /// One walk of `hand_over`, whose steps are `share` of the marginals.
+  template <Averaging averaging>
+  HWY_NOINLINE HWY_FLATTEN Exact give(State<V>& state, const Walk walk, const Step& step,
+                                      double share, double freshness, bool exact,
+                                      Observer<V>* reader) {
+    const V gain = fraction<V>(step.gain);
+    const V own = fraction<V>(share);
+    const V fresh = fraction<V>(freshness);
+    // On the way back, the stored steps are this pass's own: they add up, and give no momentum.
+    const V momentum = fraction<V>(walk.returning ? 0 : step.momentum);
+    const auto adds_up = hn::Eq(all<V>(walk.returning), all<V>(1));
+    return along(state, walk, [&](int i, V least) HWY_ATTR {
+      V* potentials = state.potentials.at(strip_, i);
+      V* steps = state.carried.at(strip_, i);
+      V* averages = averaging != Averaging::none ? state.averages.at(strip_, i) : nullptr;
+      const V* marginal = marginal_;
+      const V* incoming = incoming_;
+      const V* next_steps = state.carried.at(strip_, soon_after(i, walk.returning));
+      const V* costs = walk.turns ? model_.half_costs.at(strip_, i) : steps;
+      const V least_source = tabulate(labels_, source_, [=](int l) HWY_ATTR {
+        hwy::Prefetch(costs + l);  // For `turn_tile`.
+        hwy::Prefetch(next_steps + l);
+        V surplus = subtract(marginal[l], least);
+        if constexpr (averaging != Averaging::none) {
+          const V deviation = subtract(surplus, averages[l]);
+          averages[l] = add(averages[l], part(fresh, deviation));
+          if constexpr (averaging == Averaging::for_beliefs) surplus = deviation;
+        }
+        // Keeping the step before its gain keeps its last bits: rounded, it would never die out.
+        const V stored = steps[l];
+        const V given = subtract(part(own, surplus), part(momentum, stored));
+        const V rest = subtract(potentials[l], part(gain, given));
+        const V kept = exact ? whole_units(rest) : within_ceiling(rest);
+        steps[l] = hn::IfThenElse(adds_up, add(given, stored), given);
+        potentials[l] = kept;
+        return add(kept, incoming[l]);
+      });
+      if (reader == nullptr) return least_source;
+      if constexpr (averaging == Averaging::for_labels) {
+        least = tabulate(labels_, marginal_, [=](int l) HWY_ATTR { return averages[l]; });
+      }
+      reader->visit({i, marginal_, least, fraction<V>(1)});
+      return least_source;
+    });
+  }
+
+  /// Walks along the chains, towards the messages in `ahead`. `update(position, least)` acts on the
+  /// marginal, fills the source of the next message and returns its minimum. At T = 0 those add up
+  /// to the chains'.
   template <class Share, class Update>
-  HWY_INLINE Exact forward(State<V>& state, const Share& share_at, const Update& update) {
+  HWY_INLINE Exact along(State<V>& state, const Walk walk, const Share& share_at,
+                         const Update& update) {
     fill(incoming_, labels_, all<V>(0));
     LaneTotals<V> minima;
-    for (int i = 0; i < strip_.length; ++i) {
-      const V least_marginal = find_marginal(state.potentials.at(strip_, i), incoming_, ahead(i));
-      if (observer_ != nullptr)
+    for (int left = strip_.length - 1; left >= 0; --left) {
+      const int i = walk.returning ? left : strip_.length - 1 - left;
+      const V* potentials = state.potentials.at(strip_, i);
+      const V* incoming = incoming_;
+      V* facing = ahead(i);
+      const V* soon[] = {state.potentials.at(strip_, soon_after(i, true)),
+                         ahead(soon_after(i, true))};
+      const V least_marginal = tabulate(labels_, marginal_, [=](int l) HWY_ATTR {
+        const V marginal = add(potentials[l], add(incoming[l], facing[l]));
+        if (walk.keeps_messages) facing[l] = incoming[l];
+        // Processors foresee only a rising walk.
+        if (walk.returning) {
+          for (const V* array : soon) hwy::Prefetch(array + l);
+        }
+        return marginal;
+      });
+      if (observer_ != nullptr) {
         observer_->visit({i, marginal_, least_marginal, share_at(i), edge_marginal(i)});
-      const V least = update(i, least_marginal);
-      minima.include(least);
-      const bool last = i + 1 == strip_.length;
-      if (!last) {
-        if (observer_ != nullptr) observer_->sending(edge(i), source_, least);
-        messenger_.send(edge(i), least, incoming_);
       }
-      if (turns_ && (last || (i + 1) % side == 0)) turn_tile(state, i / side * side);
+      const V least = update(i, least_marginal);
+      if (walk.sums) minima.include(least);
+      if (left > 0) {
+        const Edge<V> next = walk.returning ? edge(i - 1).reversed() : edge(i);
+        if (observer_ != nullptr) observer_->sending(next, source_, least);
+        messenger_.send(next, least, incoming_);
+      }
+      if (walk.turns && (left == 0 || (walk.returning ? i : i + 1) % side == 0)) {
+        turn_tile(state, i / side * side, walk.turns_averages);
+      }
     }
     return minima.of_first(strip_.chains);
   }
 
   template <class Update>
-  HWY_INLINE Exact forward(State<V>& state, const Update& update) {
-    return forward(
-        state, [](int) HWY_ATTR { return fraction<V>(1); }, update);
+  HWY_INLINE Exact along(State<V>& state, const Walk walk, const Update& update) {
+    return along(
+        state, walk, [](int) HWY_ATTR { return fraction<V>(1); }, update);
+  }
+
+  /// A position far enough on to cover the latency of memory.
+  HWY_INLINE int soon_after(int position, bool backward) const {
+    return backward ? std::max(position - lookahead_, 0)
+                    : std::min(position + lookahead_, strip_.length - 1);
   }
 
   /// Readies a finished tile for the crossing chains, whose potentials are the rest of θ.
-  HWY_NOINLINE void turn_tile(State<V>& state, int position) const {
+  HWY_NOINLINE void turn_tile(State<V>& state, int position, bool with_averages) const {
     const V* costs = model_.half_costs.at(strip_, position);
     V* potentials = state.potentials.at(strip_, position);
     const std::size_t stride = model_.half_costs.stride();
@@ -292,7 +333,7 @@ class Pass {
           [=](std::size_t at, V kept) HWY_ATTR { potentials[at] = rest_of(costs[at], kept); });
     }
     for (Volume<V>* volume : {&state.carried, &state.averages}) {
-      if (volume == &state.averages && !turns_averages_) break;
+      if (volume == &state.averages && !with_averages) break;
       V* tile = volume->at(strip_, position);
       transpose_tile(labels_, stride, tile, tile);
     }
@@ -311,9 +352,6 @@ class Pass {
   V* ahead_ = nullptr;
   /// For the observer of `propagate`: each position's source on the way back.
   V* sent_back_ = nullptr;
-  bool turns_ = true;
-  bool turns_averages_ = false;
-  /// Positions to prefetch ahead: enough vectors to cover the latency of memory.
   const int lookahead_ = std::max(1, 64 / labels_);
 };
 

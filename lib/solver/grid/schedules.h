@@ -10,10 +10,11 @@ namespace normprod::grid {
 
 /// Sets the gain and momentum that measure best after so many iterations: what is left to settle
 /// spans ever longer distances, and wants ever more momentum.
-inline Step with_momentum(int iterations, Step step) {
+inline Step with_momentum(int iterations, bool round_trips, Step step) {
   const double maturity = std::min(iterations / 100.0, 1.0);
-  step.gain = 0.1 * std::pow(0.45, maturity);
-  step.momentum = iterations == 0 ? 0.4 : 1 - 0.25 * std::pow(0.4, maturity);
+  step.gain = (round_trips ? 0.13 : 0.1) * std::pow(0.45, maturity);
+  step.momentum = iterations == 0 ? 0.4 : 1 - (round_trips ? 0.28 : 0.25) * std::pow(0.4, maturity);
+  step.outward_share = round_trips ? 0.4 : 0;
   return step;
 }
 

@@ -157,6 +157,10 @@ template <class V>
 class Expectation {
  public:
   struct Value {
+    // GCC would compile an implicit constructor for another instruction set.
+    HWY_INLINE Value() {}
+    HWY_INLINE Value(V sum, V edge) : total(sum), edge_cost(edge) {}
+
     V total;
     V edge_cost;
   };

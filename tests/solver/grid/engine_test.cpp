@@ -27,7 +27,10 @@ TEST_CASE("the plain update never lowers the bound") {
     const double start = engine->lower_bound();
     double bound = start;
     for (int iteration = 0; iteration < 15; ++iteration) {
-      const double next = engine->iterate({.gain = round % 2 == 0 ? 0.25 : 0.5}).value_or(NAN);
+      const double next =
+          engine
+              ->iterate({.gain = round % 2 == 0 ? 0.25 : 0.5, .outward_share = round < 6 ? 0 : 0.5})
+              .value_or(NAN);
       // Steps are rounded to the lanes' units.
       CHECK(next >= bound - (round % 3 == 0 ? 1e-2 : 1e-6));
       bound = next;
