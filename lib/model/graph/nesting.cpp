@@ -50,9 +50,13 @@ class Nester {
     return region;
   }
 
+  /// Every region inside the scope or around it, among others. A hub's long list can be left out:
+  /// each of those regions but the hub's own has another of the variables too.
   std::vector<int> regions_touching(std::span<const int> scope) const {
-    std::vector<int> regions;
+    const int hub = std::ranges::max(scope, {}, [&](int at) { return regions_at_[at].size(); });
+    std::vector<int> regions{hub};
     for (const int variable : scope) {
+      if (variable == hub) continue;
       regions.insert(regions.end(), regions_at_[variable].begin(), regions_at_[variable].end());
     }
     std::ranges::sort(regions);

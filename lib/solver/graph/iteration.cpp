@@ -11,9 +11,9 @@ namespace {
 /// A true ascent gains from overshooting, unless it has conditional parts. The short form of a
 /// convex entropy can oscillate unless it is damped. Other numbers start undamped, which is exact
 /// on a tree in the fewest sweeps.
-double first_step(const Method& method) {
+double first_step(const Method& method, bool on_tree) {
   if (is_convex(method.numbers)) return method.numbers.links.empty() ? 1.6 : 1;
-  return method.convex ? 0.7 : 1;
+  return method.convex && !on_tree ? 0.7 : 1;
 }
 
 }  // namespace
@@ -27,7 +27,8 @@ Iteration::Iteration(const RegionGraph& graph, const Method& method, std::option
       convex_(method.convex),
       step_is_fixed_(damping.has_value()),
       has_momentum_(!damping),
-      sweep_{.step = damping ? 1 - *damping : first_step(method)} {
+      sweep_{.step = damping ? 1 - *damping : first_step(method, messages_.follows_tree()),
+             .backward = messages_.follows_tree()} {
   measure_energies();
   offer_bound();
 }

@@ -1,6 +1,7 @@
 #include "graph/message_passing.h"
 
 #include "graph/statistics.h"
+#include "graph/traversal.h"
 
 #include <normprod/model/rounding.h>
 
@@ -23,11 +24,13 @@ double relax(double change, double step, double temperature) {
   return change + (step - 1) * limited(change, temperature);
 }
 
-Schedule schedule_visits(const RegionGraph& graph, const Links& links) {
+Schedule schedule_visits(const RegionGraph& graph, const Links& links,
+                         const std::optional<std::vector<int>>& order) {
   std::vector<std::size_t> work(graph.region_count());
   for (const RegionLink& link : graph.links()) {
     work[link.child] += graph.regions().table_size(link.parent);
   }
+  if (order) return {*order, std::reduce(work.begin(), work.end())};
   const Groups<int> terms_used(graph.region_count(), [&](auto add) {
     for (int region = 0; region < graph.region_count(); ++region) {
       if (work[region] > 0) add(region, region);
@@ -44,11 +47,15 @@ MessagePassing::MessagePassing(const RegionGraph& graph, const CountingNumbers& 
     : graph_(graph),
       numbers_(numbers),
       links_(graph),
-      schedule_(schedule_visits(graph, links_)),
       terms_(graph.regions().all_energies().size()),
       state_(std::move(messages)),
       message_starts_(graph.link_count()),
       conditional_starts_(numbers_.links.size()) {
+  // A true ascent gains little from a tree's order, and keeps its threads.
+  const auto order = is_convex(numbers) ? std::nullopt : tree_order(graph);
+  follows_tree_ = order.has_value();
+  schedule_ = schedule_visits(graph, links_, order);
+
   const FactorGraph& regions = graph.regions();
   for (int link = 0; link < graph.link_count(); ++link) {
     message_starts_[link] = message_count_;

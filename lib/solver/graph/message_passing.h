@@ -46,6 +46,8 @@ class MessagePassing {
   /// for.
   double sweep(
       const Sweep& sweep, const StopCheck& stop = [] { return false; });
+  /// Sweeps run from the roots of a tree to its leaves, so Bethe's are exact after one each way.
+  bool follows_tree() const { return follows_tree_; }
   /// In table entries.
   std::size_t sweep_work() const { return schedule_.work(); }
 
@@ -121,6 +123,7 @@ class MessagePassing {
   const CountingNumbers& numbers_;
   Links links_;
   Schedule schedule_;
+  bool follows_tree_ = false;
   std::vector<double> terms_;
   std::vector<double> state_;
   std::size_t message_count_ = 0;

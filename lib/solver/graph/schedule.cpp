@@ -54,6 +54,15 @@ Schedule::Schedule(const Groups<int>& resources, int resource_count,
   }
 }
 
+Schedule::Schedule(const std::vector<int>& order, std::size_t work)
+    : blocks_(1,
+              [&](auto add) {
+                for (const int item : order) add(0, item);
+              }),
+      phases_(1, [](auto add) { add(0, 0); }),
+      phase_work_{0},
+      work_(work) {}
+
 void Schedule::plan(const Groups<int>& resources, int resource_count,
                     const std::vector<std::size_t>& work, std::size_t block_work) {
   std::vector<int> block_of(work.size());

@@ -23,6 +23,9 @@ class Schedule {
   /// is its cost in table entries; items with none are left out.
   Schedule(const Groups<int>& resources, int resource_count, const std::vector<std::size_t>& work);
 
+  /// Just this order, on one thread.
+  Schedule(const std::vector<int>& order, std::size_t work);
+
   void run(const Visit& visit, const StopCheck& stop, bool backward = false) const;
   std::size_t work() const { return work_; }
 

@@ -28,4 +28,21 @@ std::vector<int> breadth_first_order(const FactorGraph& model, const Groups<int>
   return order;
 }
 
+std::optional<std::vector<int>> tree_order(const RegionGraph& graph) {
+  if (graph.link_count() >= graph.region_count() || !graph.is_factor_graph()) return std::nullopt;
+  const Groups<int> factors = joining_factors(graph.regions());
+  std::vector<int> order = breadth_first_order(graph.regions(), factors, 0);
+  std::vector<bool> met(graph.region_count());
+  for (const int variable : order) {
+    int ways_in = 0;
+    for (const int factor : factors[variable]) {
+      ways_in += met[factor] ? 1 : 0;
+      met[factor] = true;
+    }
+    if (ways_in > 1) return std::nullopt;
+  }
+  std::erase_if(order, [&](int variable) { return factors[variable].empty(); });
+  return order;
+}
+
 }  // namespace normprod::graph

@@ -2,8 +2,9 @@
 
 #include "graph/groups.h"
 
-#include <normprod/model/factor_graph.h>
+#include <normprod/model/region_graph.h>
 
+#include <optional>
 #include <vector>
 
 namespace normprod::graph {
@@ -26,5 +27,8 @@ Groups<int> joining_factors(const FactorGraph& model);
 /// takes each variable's factors from last to first.
 std::vector<int> breadth_first_order(const FactorGraph& model, const Groups<int>& factors, int root,
                                      bool mirrored = false);
+
+/// The variables that are in a factor, breadth first, if this is a factor graph without loops.
+std::optional<std::vector<int>> tree_order(const RegionGraph& graph);
 
 }  // namespace normprod::graph

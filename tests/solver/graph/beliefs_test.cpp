@@ -36,6 +36,19 @@ TEST_CASE("on a tree, Bethe and TRW give the exact marginals and Z") {
   }
 }
 
+TEST_CASE("sum-product crosses a long chain in one sweep each way, however it is numbered") {
+  constexpr int length = 5000;
+  std::vector<int> chain(length);
+  std::iota(chain.begin(), chain.end(), 0);
+  std::ranges::shuffle(chain, std::mt19937(1));
+  FactorGraph model(std::vector<int>(length, 2));
+  model.add_factor({chain.front()}, {0, 1});
+  for (int k = 1; k < length; ++k) model.add_factor({chain[k - 1], chain[k]}, {0, 30, 30, 0});
+  const GraphSolution solution = solve(model, {.epsilon = 1}, mar);
+  CHECK(solution.summary.iterations == 2);
+  CHECK(solution.marginals[chain.back()][1] == Approx(1 / (1 + std::exp(1))));
+}
+
 TEST_CASE("variables in no factor, and models with nothing left to choose, keep their share of Z") {
   FactorGraph model({3, 2, 1});
   model.add_factor({}, {0.5});
