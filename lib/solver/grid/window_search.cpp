@@ -12,6 +12,14 @@
 namespace normprod::grid {
 namespace {
 
+/// A way to extend a split past its windows.
+struct Extension {
+  /// The share of each window that is kept.
+  double core = 0;
+  double own_slope = 0;
+};
+constexpr Extension extensions[] = {{0.7, 0}, {0.8, 0.5}, {0.5, 0.7}};
+
 template <class Task>
 void for_each_pixel(const GridMrf& model, const Task& task) {
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, model.pixels(), 1024),
@@ -58,8 +66,7 @@ Split straight_split(const GridMrf& windows, std::span<const double> tilts, doub
 }
 
 /// The part of a split that lies near each pixel's label. Further out, the windows' ends bend it.
-Split core_of(const Split& split, const GridLabeling& labeling, const GridMrf& model) {
-  const int labels = (2 * split.labels / 3) | 1;
+Split core_of(const Split& split, const GridLabeling& labeling, const GridMrf& model, int labels) {
   Split core{Buffer<float>(model.pixels() * labels), split.units, labels, split.first_labels};
   for_each_pixel(model, [&](std::size_t pixel) {
     const int skipped = std::clamp(labeling[pixel] - split.first_labels[pixel] - labels / 2, 0,
@@ -70,14 +77,16 @@ Split core_of(const Split& split, const GridLabeling& labeling, const GridMrf& m
   return core;
 }
 
-Buffer<double> slopes_of(const Split& split, const GridMrf& model) {
-  Buffer<double> slopes(model.pixels());
+/// Tilts that take `share` from the split's own slopes, and the rest from `tilts`.
+Buffer<double> blend_tilts(const Split& split, double share, std::span<const double> tilts,
+                           const GridMrf& model) {
+  Buffer<double> blend(model.pixels());
   for_each_pixel(model, [&](std::size_t pixel) {
     const double rise =
         split.moves[(pixel + 1) * split.labels - 1] - split.moves[pixel * split.labels];
-    slopes[pixel] = rise / (split.labels - 1) / split.units;
+    blend[pixel] = std::lerp(tilts[pixel], rise / (split.labels - 1) / split.units, share);
   });
-  return slopes;
+  return blend;
 }
 
 double bound_on_whole(EngineSetup setup, const Split& split, std::span<const double> tilts,
@@ -133,13 +142,16 @@ std::optional<StopReason> search_windows(const GridMrf& model, const GridOptions
     centres = found.labeling;
     if (monitor.offer_energy(feasible_energy(model, found.labeling))) best = std::move(found);
     const double tolerance = round_options.relative_gap * std::abs(round.summary().energy);
-    const Split core = core_of(search.split(), centres, model);
-    monitor.offer_bound(bound_on_whole(whole, core, start.tilts, tolerance));
-    // The real-valued tilts suit a rough split, and its own slopes a converged one.
-    if (!monitor.gap_reached()) {
-      monitor.offer_bound(bound_on_whole(whole, core, slopes_of(core, model), tolerance));
+    // The real-valued tilts suit a rough split. A converged one does better with part of its own
+    // slopes: their errors differ, and the bound is concave in them.
+    const Split split = search.split();
+    for (const Extension& extension : extensions) {
+      const Split core =
+          core_of(split, centres, model, static_cast<int>(extension.core * labels) | 1);
+      const Buffer<double> tilts = blend_tilts(core, extension.own_slope, start.tilts, model);
+      monitor.offer_bound(bound_on_whole(whole, core, tilts, tolerance));
+      if (monitor.gap_reached()) return StopReason::gap;
     }
-    if (monitor.gap_reached()) return StopReason::gap;
     if (stop) return stop;
     const double gap = monitor.summary().relative_gap();
     // The whole model is so much slower that it could not better a gap this small.
