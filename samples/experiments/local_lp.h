@@ -52,9 +52,9 @@ inline double lp_optimum(const normprod::RegionGraph& graph) {
     const std::span<const int> scope = regions.scope(link.parent);
     for (int entry = 0; entry < regions.table_size(link.parent); ++entry) {
       int rest = entry;
-      for (auto variable = scope.rbegin(); variable != scope.rend(); ++variable) {
-        states[*variable] = rest % regions.size(*variable);
-        rest /= regions.size(*variable);
+      for (std::size_t k = scope.size(); k-- > 0;) {
+        states[scope[k]] = rest % regions.size(scope[k]);
+        rest /= regions.size(scope[k]);
       }
       put(first_row + regions.entry(link.child, states), first_column[link.parent] + entry, 1);
     }

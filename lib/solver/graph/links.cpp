@@ -17,9 +17,9 @@ Groups<int> group_links(const RegionGraph& graph, int RegionLink::*end) {
 
 int stride_of(const FactorGraph& model, std::span<const int> scope, int variable) {
   int stride = 1;
-  for (auto later = scope.rbegin(); later != scope.rend(); ++later) {
-    if (*later == variable) return stride;
-    stride *= model.size(*later);
+  for (std::size_t k = scope.size(); k-- > 0;) {
+    if (scope[k] == variable) return stride;
+    stride *= model.size(scope[k]);
   }
   return 0;
 }
@@ -27,10 +27,10 @@ int stride_of(const FactorGraph& model, std::span<const int> scope, int variable
 std::vector<int> entry_map(const FactorGraph& model, std::span<const int> whole,
                            std::span<const int> part) {
   std::vector<int> map{0};
-  for (auto variable = whole.rbegin(); variable != whole.rend(); ++variable) {
-    const int stride = stride_of(model, part, *variable);
+  for (std::size_t k = whole.size(); k-- > 0;) {
+    const int stride = stride_of(model, part, whole[k]);
     const std::size_t inner = map.size();
-    map.resize(inner * model.size(*variable));
+    map.resize(inner * model.size(whole[k]));
     for (std::size_t entry = inner; entry < map.size(); ++entry) {
       map[entry] = map[entry - inner] + stride;
     }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace normprod::graph {
 namespace {
@@ -14,7 +15,10 @@ struct Occurrence {
   std::array<int, 2> ends;
   int region;
 
-  auto operator<=>(const Occurrence&) const = default;
+  bool operator<(const Occurrence& other) const {
+    return std::tie(ends[0], ends[1], region) <
+           std::tie(other.ends[0], other.ends[1], other.region);
+  }
 };
 
 std::vector<Occurrence> sorted_occurrences(const FactorGraph& regions) {

@@ -53,9 +53,8 @@ std::vector<int> first_equal(const Groups<int>& scopes) {
     if (scopes[factor].size() >= 2) order.push_back(factor);
   }
   tbb::parallel_sort(order, [&](int a, int b) {
-    const auto sign = std::lexicographical_compare_three_way(scopes[a].begin(), scopes[a].end(),
-                                                             scopes[b].begin(), scopes[b].end());
-    return sign != 0 ? sign < 0 : a < b;
+    if (std::ranges::equal(scopes[a], scopes[b])) return a < b;
+    return std::ranges::lexicographical_compare(scopes[a], scopes[b]);
   });
   std::vector<int> first(scopes.key_count());
   std::iota(first.begin(), first.end(), 0);

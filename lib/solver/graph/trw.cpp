@@ -40,25 +40,26 @@ class TreeAverage {
     const double root_share = 1.0 / static_cast<double>(graph_.link_count());
     std::vector<double> passing(order.size());
     std::vector<double> unspent(order.size(), 1);
-    for (auto variable = order.rbegin(); variable != order.rend(); ++variable) {
-      for (const int factor : factors_[*variable]) {
-        if (earliest[factor] != *variable) continue;
+    for (std::size_t place = order.size(); place-- > 0;) {
+      const int variable = order[place];
+      for (const int factor : factors_[variable]) {
+        if (earliest[factor] != variable) continue;
         const std::span<const int> scope = regions.scope(factor);
         double weight = 1;
         for (const int later : scope) {
-          if (later != *variable) weight = std::min(weight, 1.0 / choices[later]);
+          if (later != variable) weight = std::min(weight, 1.0 / choices[later]);
         }
         double* conditionals = &sum_.links[first_link_[factor]];
         double moved = weight * root_share;
         sum_.regions[factor] += moved;
         for (std::size_t k = 0; k < scope.size(); ++k) {
-          if (scope[k] == *variable) continue;
+          if (scope[k] == variable) continue;
           unspent[scope[k]] -= weight;
           conditionals[k] += weight * passing[scope[k]];
           moved += weight * passing[scope[k]];
         }
-        conditionals[std::ranges::find(scope, *variable) - scope.begin()] += weight - moved;
-        passing[*variable] += moved;
+        conditionals[std::ranges::find(scope, variable) - scope.begin()] += weight - moved;
+        passing[variable] += moved;
       }
     }
     for (const int variable : order) {
