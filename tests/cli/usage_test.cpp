@@ -63,10 +63,10 @@ TEST_CASE("labels are the same in each format, for any thread count, and by the 
 
 TEST_CASE("flags override a config file, which overrides a preset") {
   const UserFolder folder;
-  folder.write(
-      "my.ini",
-      "\xEF\xBB\xBF; Mine\r\npreset = fast\r\nweight = 1\r\n\r\n[Solve]\r\n\tWeight\u00A0: 7 # Strong\r\n"
-      "--max_iterations=3\r\nresidual = 0.5\r\noutput = \"a #1.npy\"\r\nquiet = yes\r\n");
+  folder.write("my.ini",
+               "\xEF\xBB\xBF; Mine\r\npreset = fast\r\nweight = "
+               "1\r\n\r\n[Solve]\r\n\tWeight\u00A0: 7 # Strong\r\n"
+               "--max_iterations=3\r\nresidual = 0.5\r\noutput = \"a #1.npy\"\r\nquiet = yes\r\n");
   const auto settings =
       folder.report("solve costs.npy --config my.ini --max-iterations 2")["settings"];
   CHECK(settings["gap"] == 0.01);
