@@ -67,7 +67,7 @@ class BeliefSearch {
     GridSolution solution;
     solution.labeling = engine_->labeling();
     monitor_.offer_energy(feasible_energy(model_, solution.labeling));
-    engine_->hand_over(solution);
+    engine_->deliver(solution);
     if (!model_.offsets.empty()) {
       for (std::size_t p = 0; p < solution.mean.size(); ++p) solution.mean[p] += model_.offsets[p];
     }

@@ -7,7 +7,7 @@
 #define NORMPROD_GRID_BOUND_INL_H
 #endif
 
-#include "grid/passes-inl.h"
+#include "grid/walker-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
@@ -23,11 +23,11 @@ Exact chain_minima(const LaneModel<V>& model, const State<V>& state, double marg
     return whole_units(subtract(potential, part(share, marginal)));
   };
   HardMessenger<V> messenger(model.shape, workspace);
-  Pass<V> pass(model, strip, messenger, workspace);
+  Walker<V> walker(model, strip, messenger, workspace);
 
   if (strip.direction == columns) {
     V* unary = workspace.take<V>(labels);
-    return pass.backward(state.potentials, [&](int i) HWY_ATTR {
+    return walker.backward(state.potentials, [&](int i) HWY_ATTR {
       const V* potentials = state.potentials.at(strip, i);
       const V* marginals = state.carried.at(strip, i);
       for (int l = 0; l < labels; ++l) unary[l] = columns_part(potentials[l], marginals[l]);
@@ -38,7 +38,7 @@ Exact chain_minima(const LaneModel<V>& model, const State<V>& state, double marg
   constexpr int side = lane_count<V>;
   const std::size_t stride = model.half_costs.stride();
   V* tile = workspace.take<V>(stride * side);
-  return pass.backward(state.potentials, [&](int i) HWY_ATTR {
+  return walker.backward(state.potentials, [&](int i) HWY_ATTR {
     if (i + 1 == strip.length || i % side == side - 1) {
       const V* costs = model.half_costs.at(strip, i / side * side);
       const V* potentials = state.potentials.at(strip, i / side * side);

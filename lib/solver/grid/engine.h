@@ -78,7 +78,7 @@ class Engine {
   virtual GridLabeling labeling() = 0;
 
   /// Moves the per-pixel results last taken into `solution`.
-  virtual void hand_over(GridSolution& solution) = 0;
+  virtual void deliver(GridSolution& solution) = 0;
 
   virtual Split split() = 0;
 };

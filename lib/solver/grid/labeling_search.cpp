@@ -125,7 +125,7 @@ void LabelingSearch::read_labeling() {
     const double energy = feasible_energy(model_, labeling);
     if (monitor_.offer_energy(energy)) {
       best_.labeling = std::move(labeling);
-      engine_->hand_over(best_);
+      engine_->deliver(best_);
     }
     const double goal =
         wanted_gap() > 0 && iterations_ < 64 ? bound() + wanted_gap() : monitor_.summary().energy;

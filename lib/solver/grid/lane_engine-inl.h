@@ -9,8 +9,10 @@
 
 #include "grid/bound-inl.h"
 #include "grid/engine.h"
+#include "grid/message_pass-inl.h"
 #include "grid/polish-inl.h"
 #include "grid/readers-inl.h"
+#include "grid/split_pass-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
@@ -79,7 +81,7 @@ class LaneEngine final : public Engine {
           sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
             BeliefReader<V> reader(model_, state_, strip, temperature, readings_, workspace);
             run_pass(strip, temperature, false, workspace, &reader,
-                     [&](Pass<V>& pass) HWY_ATTR { pass.look(state_); });
+                     [&](Walker<V>& walker) HWY_ATTR { look<V>(walker, state_, reader); });
             residuals[strip.index] = std::max(residuals[strip.index], reader.residual);
             return reader.expected_energy();
           });
@@ -122,7 +124,7 @@ class LaneEngine final : public Engine {
         });
   }
 
-  void hand_over(GridSolution& solution) override {
+  void deliver(GridSolution& solution) override {
     solution.beliefs = std::move(readings_.beliefs);
     solution.mean = std::move(readings_.mean);
     solution.deviation = std::move(readings_.deviation);
@@ -192,24 +194,20 @@ class LaneEngine final : public Engine {
     const bool exact = temperature < coldest;
     // An average for labels starts afresh, and weighs each pass 0.6 times as much as the next.
     average_weight_ = step.averaging == Averaging::for_labels ? 1 + 0.6 * average_weight_ : 0;
-    const auto hand_over = [&](Pass<V>& pass) HWY_ATTR {
-      switch (step.averaging) {
-        case Averaging::for_labels:
-          return pass.template hand_over<Averaging::for_labels>(state_, step, 1 / average_weight_,
-                                                                exact);
-        case Averaging::for_beliefs:
-          return pass.template hand_over<Averaging::for_beliefs>(state_, step, 0.15, exact);
-        case Averaging::none:
-          break;
-      }
-      return pass.template hand_over<Averaging::none>(state_, step, 0, exact);
-    };
     return sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
-      LabelReader<V> reader(strip, labels_, readings_);
+      LabelReader<V> labels(strip, labels_, readings_);
+      Observer<V>* reader = step.read_labels && direction == rows ? &labels : nullptr;
       Exact minima = 0;
-      run_pass(strip, temperature, step.rough, workspace,
-               step.read_labels && direction == rows ? &reader : nullptr,
-               [&](Pass<V>& pass) HWY_ATTR { minima = hand_over(pass); });
+      run_pass(strip, temperature, step.rough, workspace, reader, [&](Walker<V>& walker) HWY_ATTR {
+        if (step.averaging == Averaging::for_labels) {
+          minima = hand_over<Averaging::for_labels>(walker, state_, step, 1 / average_weight_,
+                                                    exact, reader);
+        } else if (step.averaging == Averaging::for_beliefs) {
+          minima = hand_over<Averaging::for_beliefs>(walker, state_, step, 0.15, exact, reader);
+        } else {
+          minima = hand_over<Averaging::none>(walker, state_, step, 0, exact, reader);
+        }
+      });
       return minima;
     });
   }
@@ -220,11 +218,11 @@ class LaneEngine final : public Engine {
                 Observer<V>* observer, const SplitPass& split_pass) {
     with_messenger<V>(model_.shape, temperature, rough, workspace,
                       [&](Messenger<V>& messenger) HWY_ATTR {
-                        Pass<V> pass(model_, strip, messenger, workspace, observer);
+                        Walker<V> walker(model_, strip, messenger, workspace);
                         if (splits()) {
-                          split_pass(pass);
+                          split_pass(walker);
                         } else {
-                          pass.propagate(state_, setup_.entropy, messages(strip));
+                          propagate(walker, state_, setup_.entropy, messages(strip), observer);
                         }
                       });
   }

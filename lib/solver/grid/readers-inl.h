@@ -9,7 +9,7 @@
 
 #include <numeric>
 
-#include "grid/passes-inl.h"
+#include "grid/walker-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {

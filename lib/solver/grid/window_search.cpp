@@ -56,10 +56,11 @@ GridMrf cut_windows(const GridMrf& whole, const GridLabeling& centres, int label
 Split straight_split(const GridMrf& windows, std::span<const double> tilts, double unit) {
   Split split{Buffer<float>(windows.pixels() * windows.labels), 1 / unit, windows.labels,
               windows.offsets};
+  const int middle = windows.labels / 2;
   for_each_pixel(windows, [&](std::size_t pixel) {
     const auto rise = static_cast<float>(tilts[pixel] / unit);
     for (int k = 0; k < split.labels; ++k) {
-      split.moves[pixel * split.labels + k] = rise * static_cast<float>(k - split.labels / 2);
+      split.moves[pixel * split.labels + k] = rise * static_cast<float>(k - middle);
     }
   });
   return split;

@@ -67,7 +67,8 @@ namespace {
 
 constexpr Precision precisions[] = {Precision::int16, Precision::float32, Precision::float64};
 
-double largest_error(Precision precision, MessageCase test) {
+double largest_error(Precision precision, const MessageCase& given) {
+  MessageCase test = given;
   HWY_DYNAMIC_DISPATCH(send_case)(precision, test);
   return test.largest_error();
 }
