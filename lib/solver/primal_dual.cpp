@@ -22,7 +22,8 @@ Vector evaluate(const PrimalDualProblem::Map& map, const Vector& argument) {
 PrimalDualSolution solve(const PrimalDualProblem& problem, const PrimalDualOptions& options) {
   if (problem.minimisers.empty()) throw std::invalid_argument("there must be at least one h_i");
   if (!(options.damping >= 0 && options.damping < 1) || options.max_iterations < 1) {
-    throw std::invalid_argument("the damping must be from 0 to below 1, and the iterations 1 or more");
+    throw std::invalid_argument(
+        "the damping must be from 0 to below 1, and the iterations 1 or more");
   }
   std::vector<Vector> duals(problem.minimisers.size(), Vector(problem.dimension));
   Vector sum(problem.dimension);
