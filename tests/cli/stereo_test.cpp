@@ -7,6 +7,7 @@
 #include <normprod/io/disparity_file.h>
 #include <normprod/io/image.h>
 
+#include <cmath>
 #include <cstring>
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
@@ -182,6 +183,39 @@ TEST_CASE("raw images are rectified") {
   refused(folder, "--calibration in.yml", 1, "extrinsics");
   refused(folder, "--calibration ex.yml", 1, "intrinsics");
   refused(folder, "--calibration 0.yaml", 1, "one camera");
+}
+
+TEST_CASE("fisheye images are rectified, unless that was done already") {
+  const UserFolder folder;
+  for (const int view : {0, 1}) {
+    folder.write(fmt::format("{}.yaml", view),
+                 "image_width: 640\nimage_height: 400\ndistortion_model: equidistant\n" +
+                     yaml("camera_matrix", intrinsics, "") +
+                     yaml("distortion_coefficients", cv::Matx14d::zeros(), "") +
+                     yaml("rectification_matrix", cv::Matx33d::eye(), "") +
+                     yaml("projection_matrix", projection(view), ""));
+  }
+  const std::string calibrated =
+      pair + "--calibration 0.yaml --calibration 1.yaml --truth truth.pfm --left-view view.png ";
+  const cv::Mat left = read_image(folder / "left.png");
+  folder.report(calibrated + "--rectified");
+  CHECK(cv::norm(read_image(folder / "view.png"), left, cv::NORM_INF) == 0);
+
+  // An equidistant lens puts a ray at focal × its angle, and a pinhole at focal × the tangent.
+  const cv::Vec2d centre(intrinsics(0, 2), intrinsics(1, 2));
+  cv::Mat2f sources(left.size());
+  sources.forEach([&](cv::Vec2f& source, const int* at) {
+    const cv::Vec2d ray = cv::Vec2d(at[1], at[0]) - centre;
+    const double angle = cv::norm(ray) / focal;
+    source = centre + ray * (std::tan(angle) / angle);
+  });
+  for (const char* name : {"left.png", "right.png"}) {
+    cv::Mat raw;
+    cv::remap(read_image(folder / name), raw, sources, {}, cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+    save(folder, name, raw);
+  }
+  CHECK(folder.report(calibrated)["errors"]["mean_error"] < 0.4);
+  CHECK(cv::PSNR(read_image(folder / "view.png"), left) > 28);
 }
 
 TEST_CASE("a faulty calibration is refused with its line and cause") {
