@@ -131,8 +131,8 @@ void LabelingSearch::read_labeling() {
         wanted_gap() > 0 && iterations_ < 64 ? bound() + wanted_gap() : monitor_.summary().energy;
     const double hope = round == 1 ? goal - bound() : before - energy;
     const bool promising = hope > 0 && energy - hope < goal;
-    if (!polish || !promising || round == 6 || monitor_.gap_reached() || monitor_.out_of_time())
-      return;
+    const bool must_end = stop_ || monitor_.gap_reached() || monitor_.out_of_time();
+    if (!polish || !promising || round == 6 || must_end) return;
     before = energy;
   }
 }
