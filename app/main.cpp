@@ -1,9 +1,9 @@
-#include "batch.h"
-#include "command_line.h"
-#include "compare.h"
-#include "help.h"
-#include "progress_bar.h"
-#include "run.h"
+#include "batch/batch.h"
+#include "cli/command_line.h"
+#include "cli/help.h"
+#include "cli/progress_bar.h"
+#include "commands/compare.h"
+#include "commands/run.h"
 
 #include <fmt/core.h>
 #include <normprod/solver/grid_solver.h>
@@ -20,59 +20,48 @@ namespace {
 
 enum ExitStatus { success = 0, failure = 1, wrong_usage = 2 };
 
-void print_summary(const Command& command, const Settings& settings, const std::string& summary) {
-  if (settings.flag("quiet")) return;
-  const bool wrote = std::ranges::any_of(command.all_options(), [&](const Option& option) {
-    return option.is<takes::OutputFile>() && settings.has(option.name);
+void print_summary(const Request& request, const std::string& summary) {
+  if (request.settings.flag("quiet")) return;
+  const bool wrote = std::ranges::any_of(request.options(), [&](const Option& option) {
+    return option.is<takes::Output>() && request.settings.has(option.name);
   });
   fmt::print("{}{}", summary, wrote ? "" : "Nothing was saved; -o FILE saves the result.\n");
   if (std::fflush(stdout) != 0) throw FileError("standard output", "cannot write the summary");
 }
 
-ExitStatus run_once(const Command& command, const Settings& settings) {
-  ProgressBar bar(command.name, !settings.flag("quiet"));
-  const Report report = run_job(command, settings, bar.progress());
-  bar.clear();
-  print_warnings(report.warnings);
-  print_summary(command, settings, text_summary(report));
-  return success;
-}
-
-ExitStatus run_comparison(const Command& command, const Settings& settings) {
-  ProgressBar bar(command.name, !settings.flag("quiet"));
-  const std::vector<Report> runs = compare(command, settings, bar);
+ExitStatus run(const Request& request) {
+  const bool compares = request.settings.for_comparison();
+  if (is_batch(request)) {
+    if (compares) throw UsageError("compare takes no folder, --list or --shard");
+    return run_batch(request) ? success : failure;
+  }
+  ProgressBar bar(request.command->name, !request.settings.flag("quiet"));
+  const std::vector<Report> runs =
+      compares ? compare(request, bar.progress()) : std::vector{run_job(request, bar.progress())};
   bar.clear();
   print_warnings(warnings_of(runs));
-  print_summary(command, settings, text_table(runs));
+  print_summary(request, compares ? text_table(runs) : text_summary(runs.front()));
   return success;
 }
 
-ExitStatus run(const Invocation& invocation) {
-  if (is_batch(*invocation.command, invocation.settings)) {
-    if (invocation.compare) throw UsageError("compare takes no folder, --list or --shard");
-    return run_batch(*invocation.command, invocation.settings) ? success : failure;
-  }
-  if (invocation.compare) return run_comparison(*invocation.command, invocation.settings);
-  return run_once(*invocation.command, invocation.settings);
+ExitStatus answer(ShowVersion /*question*/) {
+  fmt::print("normprod {} ({})\n", NORMPROD_VERSION, instruction_set());
+  return success;
 }
 
-ExitStatus answer(const Invocation& invocation) {
-  if (invocation.action == Invocation::Action::version) {
-    fmt::print("normprod {} ({})\n", NORMPROD_VERSION, instruction_set());
-    return success;
-  }
-  if (invocation.action == Invocation::Action::help) {
-    const Command* topic = invocation.compare ? &compare_description() : invocation.command;
-    fmt::print("{}", topic != nullptr ? command_help(*topic) : program_help());
-    return success;
-  }
+ExitStatus answer(ShowHelp help) {
+  fmt::print("{}", help.topic != nullptr ? command_help(*help.topic) : program_help());
+  return success;
+}
+
+ExitStatus answer(const Request& request) {
   catch_interrupt();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then a failed write like any other.
   const int threads =
-      invocation.settings.integer("threads").value_or(tbb::info::default_concurrency());
+      request.settings.integer("threads").value_or(tbb::info::default_concurrency());
   // The arena is ours; the limit also reaches the one that OpenCV keeps.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  return tbb::task_arena(threads).execute([&] { return run(invocation); });
+  return tbb::task_arena(threads).execute([&] { return run(request); });
 }
 
 ExitStatus complain(ExitStatus status, const char* message) {
@@ -88,7 +77,8 @@ int main(int count, char** words) {
   using namespace normprod::app;
   constexpr auto out_of_memory = "out of memory; try a smaller input, or a lower --max-memory";
   try {
-    return answer(parse_command_line({words + 1, words + count}));
+    return std::visit([](const auto& invocation) { return answer(invocation); },
+                      parse_command_line({words + 1, words + count}));
   } catch (const UsageError& error) {
     return complain(wrong_usage, error.what());
   } catch (const std::bad_alloc&) {

@@ -2,16 +2,17 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/normprod)
 
-# One component of the CMake package, from the named folders of lib/.
+# One component of the CMake package, from the named libraries.
 function(normprod_install_component component)
   foreach(name IN LISTS ARGN)
     install(TARGETS normprod_${name} EXPORT normprod-${component})
-    install(DIRECTORY lib/${name}/include/ TYPE INCLUDE)
+    get_target_property(folder normprod_${name} SOURCE_DIR)
+    install(DIRECTORY ${folder}/include/ TYPE INCLUDE)
   endforeach()
   install(EXPORT normprod-${component} NAMESPACE normprod:: DESTINATION ${package_folder})
 endfunction()
 
-normprod_install_component(solver model solver)
+normprod_install_component(solver core model solver model_io)
 write_basic_package_version_file(normprod-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/normprod-config.cmake ${PROJECT_BINARY_DIR}/normprod-config-version.cmake
   DESTINATION ${package_folder})
@@ -20,7 +21,7 @@ if(NOT NORMPROD_VISION)
   return()
 endif()
 
-normprod_install_component(vision io vision render)
+normprod_install_component(vision io vision render jobs)
 install(TARGETS normprod)
 install(DIRECTORY config/ DESTINATION ${CMAKE_INSTALL_DATADIR}/normprod/presets)
 install(DIRECTORY docs TYPE DOC)

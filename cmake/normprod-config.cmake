@@ -1,5 +1,5 @@
-# find_package(normprod) gives normprod::solver and normprod::model, and needs no OpenCV.
-# find_package(normprod COMPONENTS vision) adds normprod::vision, normprod::io and normprod::render.
+# find_package(normprod) gives normprod::solver, normprod::model and normprod::model_io, and needs no
+# OpenCV. COMPONENTS vision adds normprod::vision, normprod::io, normprod::render and normprod::jobs.
 
 include(CMakeFindDependencyMacro)
 find_dependency(TBB)

@@ -1,4 +1,4 @@
-normprod_add_library(model buffer.cpp grid_mrf.cpp)
-target_link_libraries(normprod_model PRIVATE TBB::tbb fmt::fmt)
+normprod_add_library(model grid_mrf.cpp)
+target_link_libraries(normprod_model PUBLIC normprod::core PRIVATE TBB::tbb)
 add_subdirectory(graph)
 target_compile_options(normprod_model PRIVATE -fopenmp-simd)

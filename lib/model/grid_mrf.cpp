@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
+#include <normprod/core/require.h>
+
+#include <normprod/core/errors.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -14,10 +18,6 @@ namespace normprod {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-void require(bool holds, const std::string& message) {
-  if (!holds) throw std::invalid_argument(message);
-}
 
 /// The first index below `count` that is faulty, or `count`.
 template <class Predicate>
@@ -33,37 +33,40 @@ std::size_t first_fault(std::size_t count, Predicate faulty) {
   return *std::min_element(firsts.begin(), firsts.end());
 }
 
-std::string place(const GridMrf& model, std::size_t pixel) {
+std::string place(const GridProblem& model, std::size_t pixel) {
   return fmt::format("row {}, column {}", pixel / model.width, pixel % model.width);
 }
 
 template <class T>
-void validate_costs(const GridMrf& model, const Buffer<T>& costs) {
+void validate_costs(const GridProblem& model, std::span<const T> costs) {
   const auto forbids = [](T cost) { return cost == infinity; };
   const auto usable = [](T cost) {
     return (cost == infinity) | (std::abs(cost) <= GridMrf::max_magnitude);
   };
   const auto row = [&](std::size_t pixel) {
-    return std::span(costs).subspan(pixel * model.labels, model.labels);
+    return costs.subspan(pixel * model.labels, model.labels);
   };
   const std::size_t pixel = first_fault(model.pixels(), [&](std::size_t at) {
     return std::ranges::count_if(row(at), usable) < model.labels ||
            std::ranges::all_of(row(at), forbids);
   });
   if (pixel == model.pixels()) return;
-  for (const T cost : row(pixel)) {
-    require(usable(cost),
-            fmt::format("a cost at {} is {}; costs must be numbers within ±{}, or "
-                        "infinity to forbid a label",
-                        place(model, pixel), std::isnan(cost) ? "NaN" : fmt::format("{}", cost),
-                        GridMrf::max_magnitude));
+  const auto costs_there = row(pixel);
+  if (const auto cost = std::ranges::find_if_not(costs_there, usable); cost != costs_there.end()) {
+    throw InvalidInput(
+        "costs",
+        fmt::format("a cost at {} is {}; costs must be numbers within ±{}, or infinity to "
+                    "forbid a label",
+                    place(model, pixel), std::isnan(*cost) ? "NaN" : fmt::format("{}", *cost),
+                    GridMrf::max_magnitude));
   }
-  throw std::invalid_argument(
+  throw InvalidInput(
+      "costs",
       fmt::format("every cost at {} is infinite, so the model is infeasible", place(model, pixel)));
 }
 
 template <class T>
-void validate_edge_weights(const GridMrf& model, const Buffer<T>& weights) {
+void validate_edge_weights(const GridProblem& model, std::span<const T> weights) {
   const std::size_t pixels = model.pixels();
   const auto used = [&](std::size_t edge) {
     return edge < pixels ? (edge + 1) % model.width != 0 : edge + model.width < 2 * pixels;
@@ -72,7 +75,8 @@ void validate_edge_weights(const GridMrf& model, const Buffer<T>& weights) {
     return !(weights[at] >= 0 && weights[at] <= GridMrf::max_magnitude) && used(at);
   });
   if (edge == weights.size()) return;
-  throw std::invalid_argument(
+  throw InvalidInput(
+      "edge-weights",
       fmt::format("the edge weight at {} is {}; weights must be finite and not negative",
                   place(model, edge % pixels), weights[edge]));
 }
@@ -86,7 +90,7 @@ double edge_sum(const Smoothness& smoothness, const std::int32_t* a, const std::
   double sum = 0;
 #pragma omp simd reduction(+ : sum)
   for (int k = 0; k < count; ++k) {
-    const double distance = std::abs(a[k] - b[k]);
+    const double distance = std::abs(static_cast<double>(a[k]) - b[k]);
     const double penalty = distance * (linear + (1 - linear) * distance);
     sum += weight(k) * (penalty < cap ? penalty : cap);
   }
@@ -94,7 +98,7 @@ double edge_sum(const Smoothness& smoothness, const std::int32_t* a, const std::
 }
 
 template <class T>
-double row_smoothness(const GridMrf& model, const Buffer<T>& weights, const std::int32_t* row,
+double row_smoothness(const GridProblem& model, std::span<const T> weights, const std::int32_t* row,
                       int y) {
   const auto sum = [&](std::size_t first_edge, int step, int count) {
     if (weights.empty()) {
@@ -111,23 +115,36 @@ double row_smoothness(const GridMrf& model, const Buffer<T>& weights, const std:
 }
 
 template <class T>
-double row_costs(const GridMrf& model, const Buffer<T>& costs, const std::int32_t* row, int y) {
+double row_costs(const GridProblem& model, std::span<const T> costs, const std::int32_t* row,
+                 int y) {
   const std::size_t first = static_cast<std::size_t>(y) * model.width;
   std::conditional_t<std::is_integral_v<T>, std::int64_t, double> sum = 0;
   for (int x = 0; x < model.width; ++x) {
-    sum += costs[(first + x) * model.labels + (row[x] - model.offset(first + x))];
+    const std::int64_t index = std::int64_t{row[x]} - model.offset(first + x);
+    require(index >= 0 && index < model.labels, "the pixel at row {}, column {} has no label {}", y,
+            x, row[x]);
+    sum += costs[(first + x) * model.labels + index];
   }
   return static_cast<double>(sum);
 }
 
 }  // namespace
 
-std::size_t count_of(const Numbers& numbers) {
+NumbersView::NumbersView(const Numbers& numbers) {
+  std::visit([this](const auto& buffer) { variant::operator=(std::span(buffer)); }, numbers);
+}
+
+std::size_t count_of(const NumbersView& numbers) {
   return std::visit([](const auto& buffer) { return buffer.size(); }, numbers);
 }
 
-double number_at(const Numbers& numbers, std::size_t index) {
+double number_at(const NumbersView& numbers, std::size_t index) {
   return std::visit([&](const auto& buffer) -> double { return buffer[index]; }, numbers);
+}
+
+std::string_view name(Penalty penalty) {
+  constexpr std::array names{"potts", "linear", "quadratic"};
+  return names.at(static_cast<std::size_t>(penalty));
 }
 
 double Smoothness::cost(std::int64_t difference) const {
@@ -136,10 +153,10 @@ double Smoothness::cost(std::int64_t difference) const {
   return weight * std::min(penalty == Penalty::linear ? distance : distance * distance, truncation);
 }
 
-void validate(const GridMrf& model) {
+void validate(const GridProblem& model) {
   require(model.width > 0 && model.height > 0, "a grid needs at least one pixel");
   require(model.labels > 0 && model.labels <= GridMrf::max_labels,
-          fmt::format("a grid takes 1 to {} labels, not {}", GridMrf::max_labels, model.labels));
+          "a grid takes 1 to {} labels, not {}", GridMrf::max_labels, model.labels);
   require(count_of(model.costs) == model.pixels() * model.labels,
           "the costs' size must be height × width × labels");
   require(count_of(model.edge_weights) == 0 || count_of(model.edge_weights) == 2 * model.pixels(),
@@ -154,21 +171,21 @@ void validate(const GridMrf& model) {
   for (const int offset : model.offsets) {
     wild_offsets |= (offset < -GridMrf::max_offset) | (offset > GridMrf::max_offset);
   }
-  require(wild_offsets == 0, fmt::format("offsets must lie within ±{}", GridMrf::max_offset));
+  require(wild_offsets == 0, "offsets must lie within ±{}", GridMrf::max_offset);
 
   std::visit(
-      [&]<class T>(const Buffer<T>& costs) {
+      [&]<class T>(std::span<const T> costs) {
         if constexpr (std::is_floating_point_v<T>) validate_costs(model, costs);
       },
       model.costs);
   std::visit(
-      [&]<class T>(const Buffer<T>& weights) {
+      [&]<class T>(std::span<const T> weights) {
         if constexpr (std::is_floating_point_v<T>) validate_edge_weights(model, weights);
       },
       model.edge_weights);
 }
 
-double energy(const GridMrf& model, std::span<const std::int32_t> labeling) {
+double energy(const GridProblem& model, std::span<const std::int32_t> labeling) {
   require(labeling.size() == model.pixels(), "a labeling's size must be height × width");
   std::vector<double> rows(model.height);
   tbb::parallel_for(0, model.height, [&](int y) {

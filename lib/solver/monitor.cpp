@@ -1,7 +1,11 @@
 #include "monitor.h"
 
+#include <normprod/core/require.h>
+
 #include <algorithm>
 #include <bit>
+#include <cassert>
+#include <cmath>
 #include <utility>
 
 namespace normprod {
@@ -10,34 +14,39 @@ namespace {
 constexpr std::size_t longest_trace = 1000;
 /// Bounds are lowered to cover rounding, so a closed gap may not read as exactly 0.
 constexpr double closed_gap = 1e-10;
+/// An energy is a rounded sum, and may fall below an exact bound by this share of its terms.
+constexpr double energy_rounding = 1e-10;
 
 }  // namespace
 
-Monitor::Monitor(const SolveOptions& options, Goal goal) : options_(options), goal_(goal) {
+Monitor::Monitor(const SolveOptions& options, Goal goal, double cancelling)
+    : options_(options), goal_(goal), cancelling_(cancelling) {
   validate(options);
   summary_.epsilon = options.epsilon;
 }
 
 bool Monitor::offer_energy(double energy) {
+  assert(!std::isnan(energy));
   if (!(energy < summary_.energy)) return false;
   summary_.energy = energy;
   return true;
 }
 
 void Monitor::offer_bound(double lower_bound) {
+  assert(!std::isnan(lower_bound));
   summary_.lower_bound = std::max(summary_.lower_bound, lower_bound);
 }
 
-bool Monitor::wants_glimpse() const {
+bool Monitor::trace_wants_figures() const {
   // Iterations 1, 2, 3, 4, 6, 8, 12, 16, 24, …, but not the last, which is read in any case.
   const unsigned coming = summary_.iterations + 1;
   return options_.full_trace && coming >> std::countr_zero(coming) <= 3 &&
          summary_.iterations + 1 != options_.max_iterations;
 }
 
-void Monitor::glimpse(double energy, double lower_bound) {
-  glimpsed_.energy = std::min(glimpsed_.energy, energy);
-  glimpsed_.lower_bound = std::max(glimpsed_.lower_bound, lower_bound);
+void Monitor::add_to_trace(double energy, double lower_bound) {
+  traced_.energy = std::min(traced_.energy, energy);
+  traced_.lower_bound = std::max(traced_.lower_bound, lower_bound);
 }
 
 bool Monitor::gap_reached() const {
@@ -94,8 +103,8 @@ double Monitor::share_of_limit() const {
 
 void Monitor::report(double now) {
   latest_.seconds = now;
-  latest_.energy = std::min(summary_.energy, glimpsed_.energy);
-  latest_.lower_bound = std::max(summary_.lower_bound, glimpsed_.lower_bound);
+  latest_.energy = std::min(summary_.energy, traced_.energy);
+  latest_.lower_bound = std::max(summary_.lower_bound, traced_.lower_bound);
   interrupted_ = interrupted_ || (options_.keep_going && !options_.keep_going(latest_));
   if (!interrupted_) last_consent_ = now;
 }
@@ -112,12 +121,18 @@ void Monitor::keep_in_trace(const TracePoint& point) {
 }
 
 Summary Monitor::finish(StopReason reason) {
+  const double energy = summary_.energy;
+  require<std::logic_error>(
+      !(summary_.lower_bound - energy > energy_rounding * (std::abs(energy) + cancelling_)),
+      "a fault in normprod: its lower bound of {} lies above a labeling's energy of {}",
+      summary_.lower_bound, energy);
   summary_.stop_reason = reason;
   latest_.seconds = summary_.seconds = seconds();
-  latest_.energy = summary_.energy;
-  // The energy is a rounded sum, and may fall a last digit below an exact bound.
-  latest_.lower_bound = summary_.lower_bound =
-      std::min(std::max(summary_.lower_bound, glimpsed_.lower_bound), summary_.energy);
+  latest_.energy = energy;
+  latest_.lower_bound = summary_.lower_bound = std::min(summary_.lower_bound, energy);
+  for (TracePoint& point : summary_.trace) {
+    point.lower_bound = std::min(point.lower_bound, summary_.lower_bound);
+  }
   if (!summary_.trace.empty() && summary_.trace.back().iteration == latest_.iteration) {
     summary_.trace.pop_back();
   }

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <normprod/core/progress.h>
 #include <normprod/solver/options.h>
 #include <normprod/solver/summary.h>
 
 #include <chrono>
-#include <functional>
 #include <optional>
 
 namespace normprod {
@@ -12,23 +12,23 @@ namespace normprod {
 /// A search for a labeling stops on the gap; one for beliefs, on the residual.
 enum class Goal { labeling, beliefs };
 
-/// Asked now and then during a long step, on the solving thread. True cuts the step short.
-using StopCheck = std::function<bool()>;
-
 /// The stopping rule of both solvers. It keeps the best figures, the clock and the trace.
 class Monitor {
  public:
-  /// Starts the clock. `options` must outlive the monitor.
-  Monitor(const SolveOptions& options, Goal goal);
+  /// Starts the clock. `options` must outlive the monitor. Where an energy's terms can cancel, and
+  /// the bounds leave no room for that, `cancelling` is the most that the negative ones can weigh.
+  Monitor(const SolveOptions& options, Goal goal, double cancelling = 0);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
 
   /// True if this is the least energy so far, so that the caller should keep its labeling.
   bool offer_energy(double energy);
   void offer_bound(double lower_bound);
 
   /// True if a full trace wants figures from the coming iteration. It does so ever more rarely.
-  bool wants_glimpse() const;
-  /// Figures for the trace, which change no decision. The final bound is at least this one.
-  void glimpse(double energy, double lower_bound);
+  bool trace_wants_figures() const;
+  /// Figures for the trace, which change no decision and no result.
+  void add_to_trace(double energy, double lower_bound);
 
   /// Counts an iteration that ran at temperature `epsilon`, and says whether to stop after it.
   std::optional<StopReason> end_iteration(double epsilon, std::optional<double> residual = {});
@@ -36,9 +36,8 @@ class Monitor {
   /// For a long step within an iteration: true once the time is out or the callback has said stop.
   /// `end_iteration` then gives the reason.
   bool stop_requested();
-  StopCheck stop_check() {
-    return [this] { return stop_requested(); };
-  }
+  /// The same question, for steps that know no monitor. Only the solving thread may ask it.
+  const Progress& progress() const { return progress_; }
   /// True once a stop has been due for a moment. What finishing is left should then be skipped.
   bool overdue();
   /// How much of the iteration or time limit is used up, whichever is more; 0 with neither.
@@ -51,7 +50,8 @@ class Monitor {
   /// The best figures so far.
   const Summary& summary() const { return summary_; }
 
-  /// Stops the clock. Figures offered since the last iteration count.
+  /// Stops the clock. Figures offered since the last iteration count. Throws std::logic_error if
+  /// the bound lies above the energy by more than rounding explains.
   Summary finish(StopReason reason);
 
  private:
@@ -60,14 +60,16 @@ class Monitor {
 
   const SolveOptions& options_;
   Goal goal_;
+  double cancelling_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Summary summary_;
   TracePoint latest_;
-  Summary glimpsed_;
+  Summary traced_;
   int trace_step_ = 1;
   bool interrupted_ = false;
   /// When the callback last said to go on.
   double last_consent_ = 0;
+  Progress progress_{[this](double /*share*/) { return !stop_requested(); }};
 };
 
 /// Notices when a figure that should rise has stopped rising.

@@ -1,7 +1,8 @@
 #include <normprod/solver/options.h>
 
+#include <normprod/core/require.h>
+
 #include <array>
-#include <stdexcept>
 
 namespace normprod {
 
@@ -11,9 +12,6 @@ std::string_view name(Entropy entropy) {
 }
 
 void validate(const SolveOptions& options) {
-  const auto require = [](bool holds, const char* message) {
-    if (!holds) throw std::invalid_argument(message);
-  };
   require(options.epsilon >= 0 && options.epsilon <= 1e100, "epsilon must be from 0 to 1e100");
   require(options.relative_gap >= 0, "the gap must be 0 or more");
   require(options.residual >= 0, "the residual must be 0 or more");

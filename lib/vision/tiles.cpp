@@ -1,17 +1,10 @@
 #include <normprod/vision/tiles.h>
 
 #include <fmt/core.h>
+#include <normprod/core/errors.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <cstdint>
-#include <optional>
-#include <stdexcept>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace normprod {
 namespace {
@@ -32,42 +25,6 @@ struct Axis {
   double work(int parts) const { return length + 2.0 * (parts - 1) * std::max(overlap, 1); }
 };
 
-/// The figures of a model after `iteration`, or its last if it stopped sooner.
-const TracePoint& point_at(const Summary& summary, int iteration) {
-  const auto later = std::ranges::upper_bound(summary.trace, iteration, {}, &TracePoint::iteration);
-  return later == summary.trace.begin() ? *later : *std::prev(later);
-}
-
-std::vector<TracePoint> summed_trace(std::span<const Summary> summaries) {
-  std::vector<TracePoint> trace;
-  for (const TracePoint& step :
-       std::ranges::max_element(summaries, {}, &Summary::iterations)->trace) {
-    TracePoint& sum = trace.emplace_back(TracePoint{.iteration = step.iteration});
-    for (const Summary& summary : summaries) {
-      if (summary.trace.empty()) return {};
-      const TracePoint& point = point_at(summary, step.iteration);
-      sum.seconds += point.seconds;
-      sum.energy += point.energy;
-      sum.lower_bound += point.lower_bound;
-      sum.epsilon = std::max(sum.epsilon, point.epsilon);
-      sum.residual = std::max(sum.residual, point.residual);
-    }
-  }
-  return trace;
-}
-
-/// A sum that is known only if both terms are.
-std::optional<double> add(std::optional<double> a, std::optional<double> b) {
-  return a && b ? std::optional(*a + *b) : std::nullopt;
-}
-
-/// Rounds down, so that a sum of lower bounds is still one.
-double add_bounds(double a, double b) {
-  const double sum = a + b;
-  const bool exact = sum - a == b && sum - b == a;
-  return exact ? sum : std::nextafter(sum, -INFINITY);
-}
-
 }  // namespace
 
 std::vector<Tile> plan_tiles(cv::Size image, const TilingOptions& options) {
@@ -80,10 +37,7 @@ std::vector<Tile> plan_tiles(cv::Size image, const TilingOptions& options) {
   };
   if (const std::size_t least = bytes(most_columns, down.most_parts());
       least > options.max_memory) {
-    throw std::runtime_error(
-        fmt::format("this {}×{} job needs at least {:.0f} MB of memory, and may take {:.0f} MB; "
-                    "raise --max-memory",
-                    image.width, image.height, std::ceil(least / 1e6), options.max_memory / 1e6));
+    throw NotEnoughMemory(least, options.max_memory);
   }
 
   // More columns never need more rows, so one walk along the border of what fits finds the best.
@@ -106,56 +60,6 @@ std::vector<Tile> plan_tiles(cv::Size image, const TilingOptions& options) {
     }
   }
   return tiles;
-}
-
-Summary sum_of(std::span<const Summary> summaries) {
-  if (summaries.empty()) throw std::invalid_argument("there are no summaries to add up");
-  Summary sum = summaries.front();
-  for (const Summary& summary : summaries.subspan(1)) {
-    sum.energy += summary.energy;
-    sum.lower_bound = add_bounds(sum.lower_bound, summary.lower_bound);
-    sum.seconds += summary.seconds;
-    sum.iterations = std::max(sum.iterations, summary.iterations);
-    sum.stop_reason = std::max(sum.stop_reason, summary.stop_reason);
-    sum.residual = std::max(sum.residual, summary.residual);
-    sum.expected_energy = add(sum.expected_energy, summary.expected_energy);
-    sum.epsilon_bound = add(sum.epsilon_bound, summary.epsilon_bound);
-    sum.lp_upper_bound = add(sum.lp_upper_bound, summary.lp_upper_bound);
-  }
-  sum.trace = summed_trace(summaries);
-  return sum;
-}
-
-JointSummary solve_in_turn(int count, const SolveOptions& options, const Progress& progress,
-                           const SolveOne& solve_one) {
-  const auto start = std::chrono::steady_clock::now();
-  std::vector<Summary> summaries;
-  bool interrupted = false;
-  for (int index = 0; index < count && !interrupted; ++index) {
-    const Progress part = progress.part(1.0 * index / count, (index + 1.0) / count);
-    SolveOptions own = options;
-    if (options.time_limit) {
-      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-      own.time_limit = std::max(0.0, *options.time_limit - spent.count()) / (count - index);
-    }
-    own.keep_going = [&](const TracePoint& point) {
-      // With no limit in sight, the share only approaches 1.
-      const int expected = options.max_iterations.value_or(point.iteration + 30);
-      interrupted |= !part.advance(1.0 * point.iteration / expected);
-      interrupted |= options.keep_going && !options.keep_going(point);
-      return !interrupted;
-    };
-#ifdef __GLIBC__
-    // The heap keeps freed blocks, and aligned ones fit the next tile's so badly that it would
-    // grow.
-    if (count > 1) malloc_trim(0);
-#endif
-    summaries.push_back(solve_one(index, own));
-    interrupted |= !part.advance(1);
-  }
-  JointSummary joint{sum_of(summaries), static_cast<int>(summaries.size()), count};
-  if (interrupted) joint.summary.stop_reason = StopReason::interrupted;
-  return joint;
 }
 
 std::string describe_scope(const JointSummary& joint, std::string_view part) {

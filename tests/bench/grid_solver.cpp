@@ -61,7 +61,10 @@ void add_sweep(const std::string& name, const Sweep& sweep) {
     double seconds = 1e9;
     while (state.KeepRunning()) {
       const std::vector<TracePoint> trace = arena.execute([&] {
-        return solve(model, options, {.narrowest = sweep.precision, .widest = sweep.precision})
+        return solve(model, options,
+                     {.narrowest = sweep.precision,
+                      .widest = sweep.precision,
+                      .update = Update::one_way})
             .summary.trace;
       });
       for (std::size_t k = 1; k < trace.size(); ++k) {

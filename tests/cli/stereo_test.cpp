@@ -99,7 +99,7 @@ TEST_CASE("masked and doubtful pixels are blank in the map, KITTI's PNG and the 
   const cv::Mat1f disparity = read_image(folder / "d.pfm");
   const cv::Mat known = disparity < INFINITY;
   CHECK(cv::countNonZero(known != ((read_image(folder / "c.tif") >= 0.1) & (mask != 0))) == 0);
-  const cv::Mat1f kitti = read_disparity(folder / "d.png");
+  const cv::Mat1f kitti = decode_disparity(read_image(folder / "d.png"), 256);
   CHECK(cv::countNonZero(known != (kitti < INFINITY)) == 0);
   CHECK(cv::norm(kitti, disparity, cv::NORM_INF, known) <= 1.0 / 256);
 
@@ -178,7 +178,7 @@ TEST_CASE("raw images are rectified") {
   folder.report(pair + opencv + "--baseline-unit cm");
   const cv::Point ball(225, 255);
   CHECK(cv::Mat1f(read_image(folder / "z.pfm"))(ball) ==
-        Approx(focal * baseline / read_disparity(folder / "truth.pfm")(ball)).epsilon(0.02));
+        Approx(focal * baseline / read_image(folder / "truth.pfm").at<float>(ball)).epsilon(0.02));
   refused(folder, opencv, 2, "--baseline-unit");
   refused(folder, "--calibration in.yml", 1, "extrinsics");
   refused(folder, "--calibration ex.yml", 1, "intrinsics");

@@ -1,11 +1,12 @@
 #include "parsers.h"
 
-#include "config_file.h"
-#include "list_file.h"
+#include "batch/list_file.h"
+#include "cli/command_line.h"
 
 #include <normprod/io/calibration.h>
 #include <normprod/io/image.h>
 #include <normprod/io/uai.h>
+#include <normprod/jobs/config.h>
 
 #include <opencv2/core.hpp>
 #include <sstream>
@@ -32,9 +33,9 @@ Parser text_parser(std::string name, std::vector<std::string> seeds,
 }
 
 void parse_config(const TextFile& file) {
-  app::Invocation invocation{.command = &app::commands().back()};
-  apply_config(file, app::Source::config, invocation);
-  app::command_line_of(*invocation.command, invocation.settings);
+  app::Request request{&app::commands().back(), {}, jobs::Settings(app::vocabularies().back())};
+  apply_config(file, app::vocabularies(), request.settings);
+  app::command_line_of(request);
 }
 
 /// A parser of several files gets them as one text, with form feeds between them.
@@ -77,7 +78,7 @@ bool Parser::accepts(std::string_view bytes) const {
     return true;
   } catch (const FileError&) {
     return false;
-  } catch (const app::UsageError&) {
+  } catch (const jobs::UsageError&) {
     return false;
   }
 }

@@ -67,8 +67,9 @@ TEST_CASE("a bad UAI model is refused with its line and the cause") {
 TEST_CASE("reading a long UAI model can be interrupted") {
   FactorGraph model({1000, 100});
   model.add_factor(std::vector{0, 1}, std::vector<double>(100'000));
-  CHECK_THROWS_WITH(read_uai_model(TextFile("m.uai", uai_model_text(model)), [] { return false; }),
-                    ContainsSubstring("interrupted"));
+  CHECK_THROWS_WITH(
+      read_uai_model(TextFile("m.uai", uai_model_text(model)), Progress::already_stopped()),
+      ContainsSubstring("interrupted"));
 }
 
 TEST_CASE("evidence comes in either layout") {

@@ -1,5 +1,7 @@
 #include <normprod/model/grid_mrf.h>
 
+#include <climits>
+
 #include "catch.h"
 #include "oracles/grid_enumeration.h"
 #include "oracles/random_grid.h"
@@ -21,6 +23,14 @@ TEST_CASE("a grid's energy is the sum of its terms") {
     GridLabeling labeling(model.pixels());
     for (std::size_t p = 0; p < model.pixels(); ++p) labeling[p] = model.offset(p) + random() % 5;
     CHECK(energy(model, labeling) == Approx(plain_energy(model, labeling)).epsilon(1e-12));
+  }
+}
+
+TEST_CASE("a label outside its pixel's window has no energy") {
+  const GridMrf model{2, 1, 2, Buffer<float>{0, 1, 2, 3}, {}, {}, {0, 5}};
+  CHECK(energy(model, GridLabeling{1, 6}) == 9);
+  for (const int label : {4, 7, INT_MIN, INT_MAX}) {
+    CHECK_THROWS_WITH(energy(model, GridLabeling{1, label}), ContainsSubstring("column 1"));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format_error.h"
+#include "file/format_error.h"
 
 #include <opencv2/core/mat.hpp>
 

@@ -1,7 +1,7 @@
 #include <normprod/io/image.h>
 
+#include "file/input_file.h"
 #include "image/codecs.h"
-#include "input_file.h"
 #include "npy/npy_bytes.h"
 
 #include <fmt/format.h>

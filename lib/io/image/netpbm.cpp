@@ -1,4 +1,4 @@
-#include "byte_order.h"
+#include "file/byte_order.h"
 #include "image/codecs.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 // libpng compresses on one thread, which on many cores takes longer than the solver. Here bands of
 // rows are deflated side by side, and joined into one stream (RFC 1950 and 1951).
 
-#include "byte_order.h"
+#include "file/byte_order.h"
 #include "image/codecs.h"
 
 #include <tbb/parallel_for.h>

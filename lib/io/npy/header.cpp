@@ -1,4 +1,4 @@
-#include "format_error.h"
+#include "file/format_error.h"
 #include "npy/npy_bytes.h"
 
 #include <fmt/format.h>

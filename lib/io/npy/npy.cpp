@@ -1,14 +1,13 @@
 #include <normprod/io/npy.h>
 
-#include "byte_order.h"
-#include "format_error.h"
-#include "input_file.h"
+#include "file/byte_order.h"
+#include "file/format_error.h"
+#include "file/input_file.h"
 #include "npy/npy_bytes.h"
 
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
-#include <opencv2/core/cvdef.h>
 #include <atomic>
 #include <cmath>
 #include <cstring>
@@ -51,8 +50,22 @@ bool convert_exactly(const From* from, To* __restrict to, std::size_t count) {
   return changed == 0;
 }
 
+/// IEEE 754's binary16, which C++20 lacks.
+struct Half {
+  std::uint16_t bits;
+
+  operator float() const {
+    const std::uint32_t magnitude = (bits & 0x7FFFU) << 13;
+    const bool finite = (bits & 0x7C00) != 0x7C00;
+    // The product moves the exponent's bias from 15 to 127, for subnormal numbers too.
+    const float value =
+        std::bit_cast<float>(finite ? magnitude : magnitude | 0x7F800000) * 0x1p112F;
+    return (bits & 0x8000) != 0 ? -value : value;
+  }
+};
+
 template <class To>
-bool convert_exactly(const cv::float16_t* from, To* to, std::size_t count) {
+bool convert_exactly(const Half* from, To* to, std::size_t count) {
   const std::vector<float> widened(from, from + count);
   return convert_exactly(widened.data(), to, count);
 }
@@ -125,7 +138,7 @@ NpyArray read_array(const NpyHeader& header, const ReadAt& read) {
                                         read_narrowest<std::uint64_t>};
   constexpr std::array signed_readers{read_narrowest<std::int8_t>, read_narrowest<std::int16_t>,
                                       read_narrowest<std::int32_t>, read_narrowest<std::int64_t>};
-  constexpr std::array float_readers{read_narrowest<cv::float16_t>, read_narrowest<float>,
+  constexpr std::array float_readers{read_narrowest<Half>, read_narrowest<float>,
                                      read_narrowest<double>, read_narrowest<long double>};
   const int width = std::countr_zero(header.size);
   const auto reader = header.kind == 'f'   ? float_readers.at(width - 1)

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <normprod/io/image.h>
 
+#include <normprod/core/errors.h>
+
 #include <cmath>
 #include <limits>
 #include <opencv2/core.hpp>
@@ -10,28 +12,21 @@
 namespace normprod {
 namespace {
 
-constexpr double kitti_scale = 256;
 constexpr float unknown = std::numeric_limits<float>::infinity();
 
 cv::Mat finite(const cv::Mat1f& values) { return cv::abs(values) < unknown; }
 
 }  // namespace
 
-cv::Mat1f read_disparity(const Path& path, std::optional<double> scale) {
+cv::Mat1f decode_disparity(const cv::Mat& image, double scale) {
   std::vector<cv::Mat> channels;
-  cv::split(read_image(path), channels);
+  cv::split(image, channels);
   const cv::Mat& stored = channels[0];
   if (channels.size() > 2 && cv::countNonZero((stored != channels[1]) | (stored != channels[2]))) {
-    throw FileError(path, "this is a coloured picture, not a map of disparities");
-  }
-  if (stored.depth() == CV_8U && !scale) {
-    throw FileError(path,
-                    "an 8-bit map does not say how many of its steps make a pixel of "
-                    "disparity; give that as --truth-scale");
+    throw InvalidInput("truth", "this is a coloured picture, not a map of disparities");
   }
   cv::Mat1f disparity;
-  stored.convertTo(disparity, CV_32F,
-                   1 / scale.value_or(stored.depth() == CV_16U ? kitti_scale : 1));
+  stored.convertTo(disparity, CV_32F, 1 / scale);
   disparity.setTo(cv::Scalar(unknown), stored.depth() == CV_32F ? ~finite(disparity) : stored == 0);
   return disparity;
 }

@@ -65,8 +65,8 @@ void read_table(Words& words, int factor, int size, std::vector<double>& energie
 
 }  // namespace
 
-FactorGraph read_uai_model(const TextFile& file, const std::function<bool()>& keep_going) {
-  Words words(file, keep_going);
+FactorGraph read_uai_model(const TextFile& file, const Progress& progress) {
+  Words words(file, progress);
   words.require({"MARKOV or BAYES"});
   if (words.keyword() != "MARKOV" && words.keyword() != "BAYES") {
     words.fail_as({"the first word"}, "MARKOV or BAYES");

@@ -14,7 +14,7 @@ bool opens_comment(const char* at) { return at[0] == '#' || (at[0] == '/' && at[
 }  // namespace
 
 std::string_view Words::next() {
-  if (++words_since_asking_ == 0 && keep_going_ && !keep_going_()) {
+  if (++words_since_asking_ == 0 && progress_.stopped()) {
     throw FileError(file_.path(), "interrupted before the file was read");
   }
   while (true) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <normprod/core/progress.h>
 #include <normprod/io/text_file.h>
 
 #include <fmt/core.h>
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -24,9 +24,9 @@ struct Role {
 /// The words of a file, one at a time. A comment runs from `#` or `//` to the end of its line.
 class Words {
  public:
-  explicit Words(const TextFile& file, std::function<bool()> keep_going = {})
+  explicit Words(const TextFile& file, Progress progress = {})
       : file_(file),
-        keep_going_(std::move(keep_going)),
+        progress_(std::move(progress)),
         rest_(file.text()),
         last_(rest_.substr(0, 0)) {}
 
@@ -59,7 +59,7 @@ class Words {
 
  private:
   const TextFile& file_;
-  std::function<bool()> keep_going_;
+  Progress progress_;
   std::uint16_t words_since_asking_ = 0;
   std::string_view rest_;
   std::string_view last_;

@@ -1,6 +1,6 @@
 #include <normprod/model/factor_graph.h>
 
-#include <fmt/core.h>
+#include <normprod/core/require.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,12 +10,6 @@
 
 namespace normprod {
 namespace {
-
-template <class... Arguments>
-void require(bool holds, fmt::format_string<const Arguments&...> message,
-             const Arguments&... arguments) {
-  if (!holds) throw std::invalid_argument(fmt::format(message, arguments...));
-}
 
 void require_variable(const FactorGraph& model, int variable) {
   require(variable >= 0 && variable < model.variable_count(),

@@ -4,7 +4,7 @@
 
 namespace normprod {
 
-FactorGraph to_factor_graph(const GridMrf& grid) {
+FactorGraph to_factor_graph(const GridProblem& grid) {
   validate(grid);
   const int labels = grid.labels;
   FactorGraph model(std::vector<int>(grid.pixels(), labels));

@@ -1,6 +1,6 @@
 #include <normprod/model/region_graph.h>
 
-#include <normprod/model/rounding.h>
+#include <normprod/core/rounding.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,26 @@
 target_sources(normprod_solver PRIVATE
-  beliefs.cpp convex_bethe.cpp counting_numbers.cpp cycles.cpp decoder.cpp domains.cpp dual.cpp
-  find_beliefs.cpp find_labeling.cpp graph_solver.cpp iteration.cpp labeling_search.cpp links.cpp
-  local_search.cpp marginal.cpp message_passing.cpp momentum.cpp elimination.cpp patch_search.cpp pair_graph.cpp schedule.cpp simplified_model.cpp
-  tightening.cpp traversal.cpp trw.cpp)
+  graph_solver.cpp
+  traversal.cpp
+  entropy/convex_bethe.cpp
+  entropy/counting_numbers.cpp
+  entropy/trw.cpp
+  messages/beliefs.cpp
+  messages/dual.cpp
+  messages/iteration.cpp
+  messages/links.cpp
+  messages/marginal.cpp
+  messages/message_passing.cpp
+  messages/momentum.cpp
+  messages/schedule.cpp
+  presolve/domains.cpp
+  presolve/simplified_model.cpp
+  rounding/decoder.cpp
+  rounding/elimination.cpp
+  rounding/local_search.cpp
+  rounding/patch_search.cpp
+  rounding/primal_search.cpp
+  search/find_beliefs.cpp
+  search/find_labeling.cpp
+  tightening/cycles.cpp
+  tightening/pair_graph.cpp
+  tightening/tightening.cpp)

@@ -1,12 +1,14 @@
 #include <normprod/solver/graph_solver.h>
 
-#include "graph/entropies.h"
-#include "graph/runs.h"
-#include "graph/simplified_model.h"
-#include "graph/softmin.h"
-#include "graph/tightening.h"
+#include "graph/entropy/entropies.h"
+#include "graph/messages/softmin.h"
+#include "graph/presolve/simplified_model.h"
+#include "graph/search/runs.h"
+#include "graph/tightening/tightening.h"
 
-#include <normprod/model/rounding.h>
+#include <normprod/core/rounding.h>
+
+#include <normprod/core/require.h>
 
 #include <array>
 #include <cmath>
@@ -19,31 +21,37 @@ using graph::Method;
 using graph::Problem;
 
 Goal goal_of(const SolveOptions& options, const GraphOptions& graph_options) {
-  if (graph_options.damping && !(*graph_options.damping >= 0 && *graph_options.damping < 1)) {
-    throw std::invalid_argument("the damping must be at least 0 and below 1");
-  }
-  if (graph_options.task == Task::pr && options.epsilon == 0) {
-    throw std::invalid_argument("the task pr needs an epsilon above 0; Z itself is at 1");
-  }
+  const double damping = graph_options.damping.value_or(0);
+  require(damping >= 0 && damping < 1, "the damping must be at least 0 and below 1");
+  require(graph_options.task != Task::pr || options.epsilon != 0,
+          "the task pr needs an epsilon above 0; Z itself is at 1");
   return graph_options.task == Task::map || options.epsilon == 0 ? Goal::labeling : Goal::beliefs;
+}
+
+double negative_weight(const FactorGraph& model) {
+  double sum = 0;
+  for (const double energy : model.all_energies()) sum -= std::min(energy, 0.0);
+  return sum;
 }
 
 /// Setting up the messages takes about twice as long as simplifying has, and cannot be cut short.
 bool too_late_for_messages(Monitor& monitor) {
-  return monitor.stop_requested() && monitor.seconds() > 0.15;
+  constexpr double prompt_seconds = 0.15;
+  return monitor.stop_requested() && monitor.seconds() > prompt_seconds;
 }
 
 /// Numbers that are not convex borrow TRW's for their bound, which is then exact on a tree.
 Method method_for(const RegionGraph& graph, CountingNumbers numbers) {
   const bool convex = is_convex(numbers);
   const bool borrows = !convex && numbers.links.empty() && graph.is_factor_graph();
-  CountingNumbers dual_numbers = borrows ? graph::trw_numbers(graph, [] { return true; }) : numbers;
+  CountingNumbers dual_numbers =
+      borrows ? graph::trw_numbers(graph, Progress::already_stopped()) : numbers;
   return {std::move(numbers), std::move(dual_numbers), convex};
 }
 
 Method method_for(const RegionGraph& graph, Entropy entropy, Monitor& monitor) {
   if (too_late_for_messages(monitor)) return {};
-  Method method = method_for(graph, graph::counting_numbers(graph, entropy, monitor.stop_check()));
+  Method method = method_for(graph, graph::counting_numbers(graph, entropy, monitor.progress()));
   // The short form has no guarantee, but with damping it converges many times sooner.
   method.numbers = net_numbers(graph, method.numbers);
   method.bounds_log_z = entropy == Entropy::uniform || entropy == Entropy::trw;
@@ -115,7 +123,7 @@ Entropy default_entropy(Task task) { return task == Task::map ? Entropy::uniform
 
 GraphSolution solve(const FactorGraph& model, const SolveOptions& options,
                     const GraphOptions& graph_options, const Evidence& evidence) {
-  Monitor monitor(options, goal_of(options, graph_options));
+  Monitor monitor(options, goal_of(options, graph_options), negative_weight(model));
   const graph::SimplifiedModel simplified(model, evidence);
   RegionGraph graph = simplified.graph();
   Method method =
@@ -132,7 +140,8 @@ GraphSolution solve(const FactorGraph& model, const SolveOptions& options,
 
 GraphSolution solve(RegionGraph graph, const CountingNumbers& numbers, const SolveOptions& options,
                     const GraphOptions& graph_options) {
-  Monitor monitor(options, goal_of(options, graph_options));
+  Monitor monitor(options, goal_of(options, graph_options),
+                  negative_weight(graph.regions()) + std::abs(graph.constant()));
   validate(graph, numbers);
   Method method = method_for(graph, numbers);
   const RegionGraph original = graph;

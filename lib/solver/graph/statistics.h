@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/softmin.h"
+#include "graph/messages/softmin.h"
 
 #include <algorithm>
 #include <optional>

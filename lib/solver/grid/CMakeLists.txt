@@ -1,13 +1,14 @@
 target_sources(normprod_solver PRIVATE
-  belief_search.cpp
-  engine.cpp
-  gaussian_fit.cpp
   grid_solver.cpp
-  labeling_search.cpp
-  scaling.cpp
-  widening_engine.cpp
-  window_search.cpp
-  workspace.cpp)
+  engine/engine.cpp
+  engine/memory.cpp
+  engine/scaling.cpp
+  engine/workspace.cpp
+  search/adaptive_engine.cpp
+  search/belief_search.cpp
+  search/gaussian_fit.cpp
+  search/labeling_search.cpp
+  search/window_search.cpp)
 
 # The kernels keep vectors in arrays and structs, which rules out the targets whose vectors have no
 # fixed size. They also view one array as vectors and as numbers, and let the compiler vectorise

@@ -1,80 +1,144 @@
 #include <normprod/solver/grid_solver.h>
 
-#include <algorithm>
-#include <cmath>
-#include <stdexcept>
+#include <normprod/core/require.h>
+#include <tbb/parallel_for.h>
 
-#include "grid/belief_search.h"
-#include "grid/labeling_search.h"
-#include "grid/window_search.h"
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "grid/engine/memory.h"
+#include "grid/search/belief_search.h"
+#include "grid/search/labeling_search.h"
+#include "grid/search/window_search.h"
 
 namespace normprod {
 namespace {
 
-/// A single row or column is one tree, whose `trw` numbers are Bethe's.
-Entropy effective_entropy(int width, int height, const SolveOptions& options) {
-  const Entropy entropy = options.entropy.value_or(Entropy::trw);
-  return entropy == Entropy::trw && std::min(width, height) == 1 ? Entropy::bethe : entropy;
+void validate(const DualState& dual, const GridProblem& problem) {
+  require(dual.labels > 0 && dual.shares.size() == problem.pixels() * dual.labels &&
+              (dual.first_labels.empty() || dual.first_labels.size() == problem.pixels()),
+          "a warm start must have as many pixels as the problem");
+  require(std::isnormal(dual.units) && dual.units > 0 &&
+              std::ranges::all_of(dual.shares, [](float share) { return std::isfinite(share); }),
+          "a warm start's numbers must be finite, and its units positive");
 }
 
-void validate(const SolveOptions& options, const GridOptions& grid_options) {
-  const auto require = [](bool holds, const char* message) {
-    if (!holds) throw std::invalid_argument(message);
-  };
-  validate(options);
-  require(options.entropy != Entropy::convex_bethe,
-          "the entropy convex-bethe is for general graphs; on a grid use trw, which has the same "
-          "numbers away from the border");
-  require(options.epsilon > 0 || !(grid_options.beliefs || grid_options.moments),
-          "beliefs need an epsilon above 0");
-  require(grid_options.narrowest <= grid_options.widest,
-          "the narrowest precision must not be wider than the widest");
+DualState in_windows_of(const GridProblem& problem, DualState dual) {
+  if (dual.labels == problem.labels && std::ranges::equal(dual.first_labels, problem.offsets)) {
+    return dual;
+  }
+  DualState moved{Buffer<float>(problem.pixels() * problem.labels),
+                  dual.units,
+                  problem.labels,
+                  {problem.offsets.begin(), problem.offsets.end()}};
+  tbb::parallel_for(std::size_t{0}, problem.pixels(), [&](std::size_t pixel) {
+    const std::int64_t first = dual.first_labels.empty() ? 0 : dual.first_labels[pixel];
+    for (int l = 0; l < problem.labels; ++l) {
+      const auto nearest =
+          std::clamp<std::int64_t>(problem.offset(pixel) + l - first, 0, dual.labels - 1);
+      moved.shares[pixel * problem.labels + l] = dual.shares[pixel * dual.labels + nearest];
+    }
+  });
+  return moved;
 }
 
 }  // namespace
 
-GridSolution solve(const GridMrf& model, const SolveOptions& options,
-                   const GridOptions& grid_options) {
-  validate(options, grid_options);
-  validate(model);
-  const Entropy entropy = effective_entropy(model.width, model.height, options);
-  if (options.epsilon > 0) return grid::search_beliefs(model, options, grid_options, entropy);
-
-  Monitor monitor(options, Goal::labeling);
-  GridSolution best;
-  std::optional<StopReason> stop;
-  if (grid::suits_windows(model, grid_options, entropy)) {
-    stop = grid::search_windows(model, grid_options, monitor, best);
+struct GridSolver::State {
+  DualState dual_state() {
+    if (engine) return (*engine)->dual_state();
+    return windows ? windows->dual_state() : start;
   }
-  if (!stop) stop = grid::LabelingSearch(model, grid_options, entropy, monitor, best).run();
-  best.summary = monitor.finish(*stop);
-  return best;
+
+  void restart_from(DualState dual) {
+    engine.reset();
+    windows.reset();
+    start = dual.shares.empty() ? DualState{} : in_windows_of(problem, std::move(dual));
+  }
+
+  /// The lanes are scaled for one ε, so another needs a new engine.
+  grid::AdaptiveEngine& engine_for(Entropy entropy, double epsilon, const GridOptions& fitted) {
+    if (engine && engine->setup().entropy != entropy) restart_from({});
+    if (windows || (engine && engine->epsilon() != epsilon)) restart_from(dual_state());
+    if (!engine) engine.emplace(problem, fitted, entropy, epsilon, std::exchange(start, {}));
+    return *engine;
+  }
+
+  StopReason search_labeling(Entropy entropy, const GridOptions& fitted, Monitor& monitor) {
+    if (!engine && start.shares.empty() && grid::suits_windows(problem, fitted, entropy)) {
+      if (!windows) windows.emplace(problem, fitted);
+      if (const auto stop = windows->run(monitor, best)) return *stop;
+    }
+    return grid::search_labeling(engine_for(entropy, 0, fitted), monitor, best);
+  }
+
+  GridProblem problem;
+  GridOptions options;
+  /// At most one of these three holds the dual state.
+  DualState start;
+  std::optional<grid::WindowSearch> windows;
+  std::optional<grid::AdaptiveEngine> engine;
+  GridSolution best;
+};
+
+GridSolver::GridSolver(const GridProblem& problem, const GridOptions& options)
+    : state_(std::make_unique<State>()) {
+  require(options.narrowest <= options.widest,
+          "the narrowest precision must not be wider than the widest");
+  validate(problem);
+  state_->problem = problem;
+  state_->options = options;
 }
 
-std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOptions& options,
-                               const GridOptions& grid_options) {
-  const Precision precision = grid_options.widest;
-  const double lane_bytes = 2 << static_cast<int>(precision);
-  const int side = grid::tile_side(precision);
-  const auto padded = [&](int size) { return std::ceil(1.0 * size / side) * side; };
-  const double pixels = padded(width) * padded(height);
-  const double depth = labels + 3;  // Covers the padding of tiles and of messages.
+GridSolver::GridSolver(GridSolver&&) noexcept = default;
+GridSolver& GridSolver::operator=(GridSolver&&) noexcept = default;
+GridSolver::~GridSolver() = default;
 
-  // Costs, potentials and what a pass carries; then messages or averages; then, while the lanes
-  // widen, the split that goes from the old to the new.
-  const bool splits = effective_entropy(width, height, options) == Entropy::trw;
-  const int averages = options.max_iterations == 1 ? 0 : 1;
-  const double volumes = 3 + (splits ? averages : 2) +
-                         (precision > grid_options.narrowest ? sizeof(float) / lane_bytes : 0);
-  // As if each strip had a thread: callers plan tiles by this, and must get the same on any machine
-  // size.
-  const double workspaces = pixels + padded(std::max(width, height)) * (side + 16);
-  constexpr double planes = 16;
-  const double outputs = sizeof(float) * (6 + (grid_options.beliefs ? labels : 0));
-  constexpr double page_rounding = 16 << 20;
-  const double lanes = (pixels * volumes + workspaces) * depth + pixels * planes;
-  return static_cast<std::size_t>(
-      std::min(lanes * lane_bytes + pixels * outputs + page_rounding, 1e19));
+void GridSolver::warm_start(DualState start) {
+  if (!start.shares.empty()) validate(start, state_->problem);
+  state_->restart_from(std::move(start));
+}
+
+DualState GridSolver::dual_state() { return state_->dual_state(); }
+
+const GridSolution& GridSolver::run(const SolveOptions& options) & {
+  State& state = *state_;
+  Monitor monitor(options, options.epsilon > 0 ? Goal::beliefs : Goal::labeling);
+  require(options.entropy != Entropy::convex_bethe,
+          "the entropy convex-bethe is for general graphs; on a grid use trw, which has the same "
+          "numbers away from the border");
+  require(options.epsilon > 0 || !(state.options.beliefs || state.options.moments),
+          "beliefs need an epsilon above 0");
+  GridOptions fitted = state.options;
+  fitted.widest = grid::affordable_precision(state.problem, options, state.options);
+  const Entropy entropy = grid::effective_entropy(state.problem, options);
+
+  monitor.offer_bound(state.best.summary.lower_bound);
+  if (options.epsilon > 0) {
+    state.best = grid::search_beliefs(state.engine_for(entropy, options.epsilon, fitted), monitor);
+  } else {
+    monitor.offer_energy(state.best.summary.energy);
+    const StopReason stop = state.search_labeling(entropy, fitted, monitor);
+    state.best.summary = monitor.finish(stop);
+  }
+  return state.best;
+}
+
+GridSolution GridSolver::run(const SolveOptions& options) && {
+  run(options);
+  return std::exchange(state_->best, {});
+}
+
+GridSolution solve(const GridMrf& model, const SolveOptions& options,
+                   const GridOptions& grid_options) {
+  return GridSolver(model, grid_options).run(options);
+}
+
+std::string_view name(Update update) {
+  constexpr std::array names{"round-trip", "one-way", "plain"};
+  return names.at(static_cast<std::size_t>(update));
 }
 
 std::string_view instruction_set() { return grid::instruction_set(); }

@@ -1,21 +1,21 @@
 target_sources(normprod_vision PRIVATE
   denoiser.cpp
-  fill.cpp
-  first_estimate.cpp
-  flat_patches.cpp
-  group_shrinkage.cpp
-  guided_models.cpp
   image_quality.cpp
-  impulses.cpp
-  label_restoration.cpp
-  level_restoration.cpp
-  noise.cpp
-  noise_curve.cpp
-  noise_model.cpp
-  noise_spectrum.cpp
-  patch_filter.cpp
-  patch_matching.cpp
-  plain_models.cpp
   planes.cpp
   samples.cpp
-  stabiliser.cpp)
+  bm3d/bm3d.cpp
+  bm3d/group_shrinkage.cpp
+  bm3d/patch_matching.cpp
+  estimate/fill.cpp
+  estimate/first_estimate.cpp
+  model/guided_models.cpp
+  model/label_restoration.cpp
+  model/level_restoration.cpp
+  model/plain_models.cpp
+  noise/flat_patches.cpp
+  noise/impulses.cpp
+  noise/noise.cpp
+  noise/noise_curve.cpp
+  noise/noise_model.cpp
+  noise/noise_spectrum.cpp
+  noise/stabiliser.cpp)

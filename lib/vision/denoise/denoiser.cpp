@@ -1,12 +1,15 @@
 #include <normprod/vision/denoise.h>
 
+#include <normprod/core/require.h>
+
+#include <normprod/core/errors.h>
+
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
-#include <stdexcept>
 
-#include "denoise/fill.h"
-#include "denoise/restoration.h"
+#include "denoise/estimate/fill.h"
+#include "denoise/model/restoration.h"
 #include "denoise/samples.h"
 
 namespace normprod {
@@ -27,9 +30,6 @@ constexpr std::size_t working_bytes = 72;
 constexpr int filter_padding = 48;
 
 void validate(const cv::Mat& image, const DenoiseOptions& options) {
-  const auto require = [](bool holds, const char* message) {
-    if (!holds) throw std::invalid_argument(message);
-  };
   const int depth = image.depth();
   require(!image.empty() && image.dims == 2, "the image is empty");
   require(image.channels() <= 4 && (depth == CV_8U || depth == CV_16U || depth == CV_32F),
@@ -67,6 +67,10 @@ struct Denoiser::State {
     restoration = denoising::label_restoration(image, options);
     if (!restoration) restoration = denoising::level_restoration(image, options);
     description = restoration->describe();
+    description.model.update = options.update.value_or(description.model.update);
+    if (bytes_to_finish() > options.max_memory) {
+      throw NotEnoughMemory(bytes_to_finish(), options.max_memory);
+    }
 
     const std::size_t needed = fixed_bytes() + tile_bytes({largest_tile_side, largest_tile_side});
     tiles = plan_tiles(image.size(),
@@ -89,13 +93,26 @@ struct Denoiser::State {
   }
 
   std::size_t samples_in(cv::Size size) const {
-    return static_cast<std::size_t>(size.width) * size.height * denoising::colour_count(image);
+    return static_cast<std::size_t>(size.width) * size.height * colour_count(image);
   }
 
-  /// The input, the output and its encoded file, the mask and the deviation.
+  /// The input, the output, the mask and the deviation, which counts even if it is not asked for:
+  /// a further output must not move the tiles.
   std::size_t fixed_bytes() const {
     return program_bytes + options.mask.total() +
-           image.total() * (3 * image.elemSize() + (options.deviation ? 2 * sizeof(float) : 0));
+           image.total() * (2 * image.elemSize() + sizeof(float));
+  }
+
+  /// Once the tiles are freed, the encoded files take their place.
+  std::size_t bytes_to_finish() const {
+    return fixed_bytes() +
+           image.total() * (image.elemSize() + (options.deviation ? sizeof(float) : 0));
+  }
+
+  /// For the dearest ε and entropy, as the tiles are cut before those are known.
+  std::size_t solver_bytes(cv::Size size) const {
+    return solve_memory_bytes({size.width, size.height, description.model.labels},
+                              {.epsilon = 1, .entropy = Entropy::bethe}, description.grid_options);
   }
 
   std::size_t tile_bytes(cv::Size size) const {
@@ -103,9 +120,7 @@ struct Denoiser::State {
     const cv::Size padded = size + cv::Size(filter_padding, filter_padding);
     const std::size_t pixels = static_cast<std::size_t>(size.width) * size.height;
     return samples_in(size) * model_bytes + samples_in(padded) * working_bytes +
-           pixels * labels * sizeof(float) +
-           solve_memory_bytes(size.width, size.height, labels,
-                              {.epsilon = 1, .entropy = Entropy::bethe}, description.grid_options);
+           pixels * labels * sizeof(float) + solver_bytes(size);
   }
 
   std::shared_ptr<const TileModel> build(std::size_t tile, const Progress& progress) const {
@@ -167,7 +182,10 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
           model = state.build(index / planes,
                               progress.part(1.0 * index / models, (index + 0.8) / models));
         }
-        return solved.emplace_back(model->solve(index % planes, own, state.options.deviation))
+        const GridOptions grid_options{.update = state.description.model.update,
+                                       .memory_limit = state.solver_bytes(tile->area.size())};
+        return solved
+            .emplace_back(model->solve(index % planes, own, grid_options, state.options.deviation))
             .summary;
       });
   finish_tile();

@@ -52,7 +52,7 @@ double peak_of(const cv::Mat& truth) {
 
 ImageQuality image_quality(const cv::Mat& image, const cv::Mat& truth) {
   if (image.size() != truth.size() || image.depth() != truth.depth() ||
-      denoising::colour_count(image) != denoising::colour_count(truth)) {
+      colour_count(image) != colour_count(truth)) {
     throw std::invalid_argument("the truth must have the image's size, depth and colours");
   }
   const double peak = peak_of(truth);

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <normprod/vision/pixels.h>
+
 #include "denoise/planes.h"
 
 // Between the user's image, of any depth and with or without alpha, and planes of floats.
 
 namespace normprod::denoising {
-
-/// 1 or 3: the channels that are not alpha.
-inline int colour_count(const cv::Mat& image) { return image.channels() < 3 ? 1 : 3; }
 
 /// The colours of `area`, with NaN for samples that are missing or masked. `mask` may be empty.
 Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area);

@@ -1,14 +1,17 @@
 #include <normprod/vision/stereo.h>
 
-#include "stereo/finishing.h"
-#include "stereo/median.h"
+#include "stereo/refine/finishing.h"
+#include "stereo/refine/median.h"
 
 #include <fmt/core.h>
+
+#include <normprod/core/require.h>
+
+#include <normprod/core/errors.h>
 
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <stdexcept>
 
 namespace normprod {
 namespace stereo {
@@ -16,25 +19,21 @@ namespace {
 
 static_assert(StereoOptions::max_median_radius == MedianWindow::max_radius);
 
-void require(bool holds, const std::string& message) {
-  if (!holds) throw std::invalid_argument(message);
-}
-
 void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   require(!left.empty() && left.dims == 2 && std::max(left.channels(), right.channels()) <= 4,
           "each view must be a grey or colour image");
-  require(left.size() == right.size(), fmt::format("the views differ in size: {} × {} and {} × {}",
-                                                   left.cols, left.rows, right.cols, right.rows));
+  require(left.size() == right.size(), "the views differ in size: {} × {} and {} × {}", left.cols,
+          left.rows, right.cols, right.rows);
   require(std::max(left.cols, left.rows) <= StereoOptions::max_side,
-          fmt::format("the views may have {} pixels on a side at most", StereoOptions::max_side));
+          "the views may have {} pixels on a side at most", StereoOptions::max_side);
   validate(options);
 }
 
-/// All but the model being solved: the program, the images, their pyramids, and the maps.
+/// All but the model being solved: the program, the images, their pyramids, and the maps. It is the
+/// same whatever is asked for, so that a further output cannot move the bands.
 std::size_t held_bytes(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   const std::size_t program = 25'000'000;
-  const std::size_t for_each_pixel =
-      left.elemSize() + right.elemSize() + (options.confidence ? 44 : 28);
+  const std::size_t for_each_pixel = left.elemSize() + right.elemSize() + 32;
   const std::size_t for_each_node = 110;
   const std::vector<int> strides = pass_strides(left.size(), options);
   const int nodes = strides.empty() ? 0 : strided(left.size(), strides.back()).area();
@@ -45,8 +44,11 @@ MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoO
   validate(left, right, options);
   MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
   // Refuses at once what cannot fit, whatever range is found.
-  plan_bands(strided(left.size(), options.stride), std::min(options.window, 16),
-             StereoMatcher::default_solve_options(), {.widest = Precision::int16}, budget);
+  plan_bands(strided(left.size(), options.stride), {.labels = std::min(options.window, 16)},
+             StereoMatcher::default_solve_options(), budget);
+  const std::size_t to_finish =
+      budget.fixed_bytes + options.memory_afterwards + (options.confidence ? 12 * left.total() : 0);
+  if (to_finish > options.max_memory) throw NotEnoughMemory(to_finish, options.max_memory);
   // Nothing interrupts the setting up of a band, so they grow larger only on request.
   constexpr std::size_t prompt_band_bytes = 700'000'000;
   if (options.max_memory <= default_max_memory) {
@@ -59,7 +61,6 @@ MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoO
 }  // namespace stereo
 
 void validate(const StereoOptions& options) {
-  using stereo::require;
   const auto is_stride = [](int stride) {
     return std::has_single_bit(unsigned(stride)) && unsigned(stride) <= StereoOptions::max_stride;
   };
@@ -67,17 +68,17 @@ void validate(const StereoOptions& options) {
   strides.push_back(options.stride);
   require(
       std::ranges::all_of(strides, is_stride) && std::ranges::is_sorted(strides, std::greater()),
-      fmt::format("the passes and then the stride must be powers of two up to {} that never rise",
-                  StereoOptions::max_stride));
+      "the passes and then the stride must be powers of two up to {} that never rise",
+      StereoOptions::max_stride);
   if (options.max_disparity) {
     require(options.min_disparity.value_or(0) <= *options.max_disparity,
-            fmt::format("the range of disparities is empty: from {} to {}",
-                        options.min_disparity.value_or(0), *options.max_disparity));
+            "the range of disparities is empty: from {} to {}", options.min_disparity.value_or(0),
+            *options.max_disparity);
   }
   require(options.window >= 3 && options.window <= GridMrf::max_labels,
-          fmt::format("the window must have 3 to {} labels", GridMrf::max_labels));
+          "the window must have 3 to {} labels", GridMrf::max_labels);
   require(options.median_radius >= 0 && options.median_radius <= StereoOptions::max_median_radius,
-          fmt::format("the median's radius must be 0 to {}", StereoOptions::max_median_radius));
+          "the median's radius must be 0 to {}", StereoOptions::max_median_radius);
 }
 
 struct StereoMatcher::Prepared {
@@ -118,12 +119,10 @@ GridMrf StereoMatcher::model() const {
 StereoSolution StereoMatcher::solve(const SolveOptions& options, const Progress& progress) const {
   const int stride = prepared_->options.stride;
   const stereo::ModelShape shape = prepared_->guides.shape(stride);
-  // Wide lanes take more memory, and only beliefs and the last digits of the gap need them.
-  const bool fine = options.epsilon > 0 || options.relative_gap < 1e-3;
   const GridOptions grid_options{.moments = options.epsilon > 0,
                                  .margin = prepared_->options.confidence,
-                                 .polish = options.max_iterations.value_or(3) > 2,
-                                 .widest = fine ? Precision::float32 : Precision::int16};
+                                 .polish = prepared_->options.polish,
+                                 .update = prepared_->options.update};
   StereoSolution solution = solve_in_bands(prepared_->final_matching(), shape, options,
                                            grid_options, prepared_->budget, progress);
   solution.description = fmt::format(

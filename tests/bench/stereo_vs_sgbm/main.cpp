@@ -1,7 +1,7 @@
 // Measures `normprod stereo` beside OpenCV's SGBM on a data set; docs/stereo.md says how.
 
-#include "command_line.h"
-#include "run.h"
+#include "cli/command_line.h"
+#include "commands/run.h"
 
 #include <fmt/core.h>
 #include <normprod/io/disparity_file.h>
@@ -114,8 +114,7 @@ Score run_normprod(const Scene& scene, int labels, Words words) {
   words.insert(words.begin(), {"stereo", scene.left, scene.right, "--truth", scene.truth,
                                "--truth-scale", fmt::format("{}", scene.truth_scale)});
   const auto run = [&] {
-    const app::Invocation invocation = app::parse_command_line(words);
-    return app::run_job(*invocation.command, invocation.settings, {});
+    return app::run_job(std::get<app::Request>(app::parse_command_line(words)), {});
   };
   Score score{run().errors.front().value};
   words.insert(words.end(), {"--max-disparity", std::to_string(labels - 1)});
@@ -139,7 +138,7 @@ int main(int count, char** words) try {
              "normprod", "HH", "3WAY");
   cv::Vec<double, 5> sum;
   for (const Scene& scene : scenes) {
-    const cv::Mat1f truth = read_disparity(scene.truth, scene.truth_scale);
+    const cv::Mat1f truth = decode_disparity(read_image(scene.truth), scene.truth_scale);
     double most = 0;
     cv::minMaxLoc(truth, nullptr, &most, nullptr, nullptr, truth < INFINITY);
     const int labels = cvCeil((most + 1) / 16) * 16;

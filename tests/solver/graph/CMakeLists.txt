@@ -20,7 +20,7 @@ while(text MATCHES "```cpp\n([^`]*)```(.*)")
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
   add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   normprod_set_compile_options(${name})
-  target_link_libraries(${name} PRIVATE normprod::solver)
+  target_link_libraries(${name} PRIVATE normprod::solver normprod::model_io)
   add_test(NAME ${name} COMMAND ${name})
 endwhile()
 

@@ -3,8 +3,8 @@
 
 #include "catch.h"
 #include "each_instruction_set.h"
-#include "graph/dual.h"
-#include "graph/softmin.h"
+#include "graph/messages/dual.h"
+#include "graph/messages/softmin.h"
 #include "oracles/graph_enumeration.h"
 
 #include <array>
@@ -133,7 +133,7 @@ TEST_CASE("the marginal kernel meets its definition on every instruction set") {
         const graph::MarginalRequest request{links.projection(link),
                                              regions.energies(ends.parent).data(), temperature};
         Vector marginals(2 * slices.size());
-        graph::Scratch scratch;
+        Scratch scratch;
         softmin_marginals(std::array{request, request}, marginals.data(), scratch);
         for (std::size_t k = 0; k < marginals.size(); ++k) {
           Vector slice;

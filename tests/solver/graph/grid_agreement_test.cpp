@@ -1,26 +1,13 @@
-// The graph solver as the grid solver's oracle.
+// The two tuned solvers against each other, with forbidden labels and at temperatures too low for
+// the reference.
 #include <normprod/solver/graph_solver.h>
 #include <normprod/solver/grid_solver.h>
 
 #include "catch.h"
+#include "oracles/grid_numbers.h"
 #include "oracles/random_grid.h"
 
 namespace normprod::testing {
-namespace {
-
-/// On a grid, the trees of `trw` are the rows and the columns.
-CountingNumbers grid_numbers(const GridMrf& grid, const RegionGraph& graph, Entropy entropy) {
-  if (entropy != Entropy::trw) return counting_numbers(graph, entropy);
-  const double share = grid.width == 1 || grid.height == 1 ? 1 : 0.5;
-  CountingNumbers numbers{std::vector<double>(graph.region_count(), 1)};
-  for (const RegionLink& link : graph.links()) {
-    numbers.regions[link.parent] = share;
-    numbers.regions[link.child] -= share;
-  }
-  return numbers;
-}
-
-}  // namespace
 
 TEST_CASE("a grid's factor graph has its energies") {
   std::mt19937 random(1);

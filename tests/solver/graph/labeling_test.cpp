@@ -3,7 +3,7 @@
 
 #include "catch.h"
 #include "experiments/local_lp.h"
-#include "graph/elimination.h"
+#include "graph/rounding/elimination.h"
 #include "graph/traversal.h"
 #include "ising.h"
 #include "oracles/graph_enumeration.h"

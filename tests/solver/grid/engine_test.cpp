@@ -1,4 +1,4 @@
-#include "grid/engine.h"
+#include "grid/engine/engine.h"
 
 #include <utility>
 
@@ -9,11 +9,12 @@
 namespace normprod::grid {
 namespace {
 
-const GridOptions plain_options;
-
 std::unique_ptr<Engine> engine_for(const GridMrf& model, Precision precision) {
   const Magnitudes magnitudes = measure(model);
-  return make_engine({model, plain_options, magnitudes, Entropy::trw,
+  return make_engine({model,
+                      {},
+                      magnitudes,
+                      Entropy::trw,
                       choose_scaling(model, magnitudes, precision, Entropy::trw, 0)});
 }
 

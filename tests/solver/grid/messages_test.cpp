@@ -10,7 +10,7 @@
 #include <hwy/foreach_target.h>  // Must come before highway.h.
 #include <hwy/highway.h>
 
-#include "grid/messages-inl.h"
+#include "grid/messages/messages-inl.h"
 #include "solver/grid/message_case.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -44,7 +44,7 @@ TEST_CASE("every stop gives a labeling, its energy, a bound and a trace") {
   }
 }
 
-TEST_CASE("a full trace has figures from the first iteration on, and changes no label") {
+TEST_CASE("a full trace has figures from the first iteration on, and changes no result") {
   const GridMrf model = frustrated_grid();
   for (int round = 0; round < 6; ++round) {
     SolveOptions options{.epsilon = round < 3 ? 0 : 0.5,
@@ -57,8 +57,23 @@ TEST_CASE("a full trace has figures from the first iteration on, and changes no 
                         traced.summary.trace.front().lower_bound));
     CHECK((traced.labeling == plain.labeling));
     CHECK((traced.margin == plain.margin));
-    CHECK(traced.summary.lower_bound >= plain.summary.lower_bound);
+    CHECK(traced.summary.lower_bound == plain.summary.lower_bound);
+    CHECK(traced.summary.energy == plain.summary.energy);
+    CHECK(std::ranges::is_sorted(traced.summary.trace, {}, &TracePoint::lower_bound));
     CHECK(traced.summary.iterations == plain.summary.iterations);
+  }
+}
+
+TEST_CASE("an iteration limit only cuts a run off") {
+  const GridMrf model = frustrated_grid();
+  for (const Update update : {Update::round_trip, Update::one_way, Update::plain}) {
+    const auto run = [&](int limit) {
+      return solve(model, {.relative_gap = 0, .max_iterations = limit}, {.update = update}).summary;
+    };
+    const Summary longest = run(9);
+    for (int limit = 1; limit < 9; ++limit) {
+      CHECK(run(limit).lower_bound == longest.trace.at(limit - 1).lower_bound);
+    }
   }
 }
 

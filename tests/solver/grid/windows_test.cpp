@@ -1,8 +1,8 @@
 // Many labels under quadratic smoothness, where the solver works on windows of them.
 
 #include "each_instruction_set.h"
-#include "grid/engine.h"
-#include "grid/window_search.h"
+#include "grid/engine/engine.h"
+#include "grid/search/window_search.h"
 #include "oracles/grid_enumeration.h"
 #include "oracles/random_grid.h"
 
@@ -28,7 +28,7 @@ GridMrf restoration(int width, int height, std::mt19937& random) {
 
 }  // namespace
 
-TEST_CASE("any split of any windows proves a bound on the whole model") {
+TEST_CASE("any dual state of any windows proves a bound on the whole model") {
   for_each_instruction_set([] {
     std::mt19937 random(1);
     std::uniform_real_distribution<float> noise(-1, 1);
@@ -36,19 +36,19 @@ TEST_CASE("any split of any windows proves a bound on the whole model") {
       GridMrf model = testing::random_grid({2, 2, 9, 0, 4, 0.1, round % 2 * 0.2}, random);
       model.smoothness.penalty = Penalty::quadratic;
       const float wildness = round % 4 < 2 ? 0.01F : 3;
-      Split split{.labels = 3};
+      DualState dual{.labels = 3};
       std::vector<double> tilts;
       for (int pixel = 0; pixel < 4; ++pixel) {
-        split.first_labels.push_back(static_cast<int>(random() % 7));
+        dual.first_labels.push_back(static_cast<int>(random() % 7));
         tilts.push_back(wildness * noise(random));
-        for (int k = 0; k < 3; ++k) split.moves.push_back(wildness * noise(random));
+        for (int k = 0; k < 3; ++k) dual.shares.push_back(wildness * noise(random));
       }
       const GridOptions options;
       EngineSetup setup{model, options, measure(model)};
       setup.scaling =
           choose_scaling(model, setup.magnitudes,
                          round % 3 == 0 ? Precision::float64 : Precision::float32, Entropy::trw, 0);
-      const double bound = window_bound(setup, split, tilts);
+      const double bound = window_bound(setup, dual, tilts);
       CHECK(std::isfinite(bound));
       CHECK(bound <= testing::least_energy(model));
     }
@@ -68,7 +68,7 @@ TEST_CASE("windows reach the gap, and agree with a search of all labels") {
     const SolveOptions options{.relative_gap = 1e-4};
     Monitor monitor(options, Goal::labeling);
     GridSolution windowed;
-    CHECK(search_windows(model, {}, monitor, windowed) == StopReason::gap);
+    CHECK(WindowSearch(model, {}).run(monitor, windowed) == StopReason::gap);
     CHECK(monitor.summary().energy == testing::plain_energy(model, windowed.labeling));
     CHECK(monitor.summary().lower_bound <= whole.energy);
     CHECK(whole.lower_bound <= monitor.summary().energy);
@@ -83,6 +83,17 @@ TEST_CASE("a cheap label far outside its window is still found") {
   const GridSolution solution = solve(model);
   CHECK(solution.labeling[15] == 60);
   CHECK(solution.summary.stop_reason == StopReason::gap);
+}
+
+TEST_CASE("a search of windows goes on where it stopped") {
+  std::mt19937 random(5);
+  const GridMrf model = restoration<float>(21, 18, random);
+  GridSolver solver(model);
+  const SolveOptions briefly{.relative_gap = 1e-4, .max_iterations = 4};
+  int runs = 1;
+  while (solver.run(briefly).summary.stop_reason != StopReason::gap && runs < 100) ++runs;
+  CHECK(runs > 1);
+  CHECK(runs < 100);
 }
 
 TEST_CASE("windows obey the iteration limit") {

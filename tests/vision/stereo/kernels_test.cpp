@@ -2,8 +2,8 @@
 
 #include "catch.h"
 #include "each_instruction_set.h"
-#include "stereo/matching_model.h"
-#include "stereo/median.h"
+#include "stereo/cost/matching_model.h"
+#include "stereo/refine/median.h"
 
 #include <opencv2/core.hpp>
 

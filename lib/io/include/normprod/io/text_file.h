@@ -44,6 +44,10 @@ class TextFile {
 };
 
 std::string_view trimmed(std::string_view text);
+/// Of ASCII letters.
+std::string lower_case(std::string_view text);
+/// The parts between commas, trimmed.
+std::vector<std::string> comma_separated(std::string_view text);
 
 /// The whole of `word` as a number, in any locale. Takes "+1", "1e-3", "inf" and "nan".
 std::optional<double> parse_number(std::string_view word);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <normprod/core/progress.h>
 #include <normprod/io/text_file.h>
 #include <normprod/model/factor_graph.h>
 
-#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,9 +11,9 @@
 // The text formats of the UAI inference competitions. The readers throw FileError, with the line.
 namespace normprod {
 
-/// A `MARKOV` or `BAYES` model, as energies −ln ψ. `keep_going` is asked every few milliseconds,
+/// A `MARKOV` or `BAYES` model, as energies −ln ψ. `progress` is asked every few milliseconds,
 /// and can end the reading with an error.
-FactorGraph read_uai_model(const TextFile& file, const std::function<bool()>& keep_going = {});
+FactorGraph read_uai_model(const TextFile& file, const Progress& progress = {});
 /// A `MARKOV` model. Throws std::invalid_argument if exp(−energy) does not fit a double.
 std::string uai_model_text(const FactorGraph& model);
 

@@ -94,6 +94,6 @@ void validate(const FactorGraph& model, const Observation& observation);
 
 /// The same model with every table written out. Variable p is pixel p, and its state s is the label
 /// offset(p) + s. The factors are the pixels' costs, then the edges in raster order.
-FactorGraph to_factor_graph(const GridMrf& grid);
+FactorGraph to_factor_graph(const GridProblem& grid);
 
 }  // namespace normprod

@@ -40,6 +40,9 @@ struct GraphOptions {
   /// The share of each old message that an update keeps, from 0 (the plain update) to below 1.
   /// Unset: the solver damps where messages oscillate, and speeds them up where they creep.
   std::optional<double> damping;
+  /// Fit the annealing into the iteration or time limit, so that a short run still ends at its ε.
+  /// Without it, a limit only cuts the run off.
+  bool pace = true;
 };
 
 struct LogPartition {

@@ -5,6 +5,7 @@
 #include <normprod/solver/summary.h>
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -12,6 +13,20 @@ namespace normprod {
 
 /// The number type in the vector lanes. Each is about half as fast as the one before.
 enum class Precision { int16, float32, float64 };
+
+/// The step policy: how, under `trw`, rows and columns hand each other their min-marginals.
+enum class Update {
+  /// With momentum, on the way along each chain and again on the way back. It takes the fewest
+  /// iterations. At ε > 0 it is `one_way`.
+  round_trip,
+  /// With momentum, on the way there alone. An iteration takes a quarter less time.
+  one_way,
+  /// The talk's update: no momentum and no annealing. Slow, but at ε = 0 the bound never falls.
+  plain,
+};
+
+/// "round-trip", "one-way" or "plain".
+std::string_view name(Update update);
 
 /// What only the grid solver takes.
 struct GridOptions {
@@ -23,10 +38,17 @@ struct GridOptions {
   bool margin = false;
   /// At ε = 0, improve the labeling by exact moves of whole rows and columns.
   bool polish = true;
-  /// The solver starts in the narrowest lanes that suit the model, and widens them when they stop
-  /// its progress. These two limit that choice, and with it the memory taken.
+  /// The solver starts at the least precision that suits the model, and raises it when that stops
+  /// its progress. These two limit its choice.
   Precision narrowest = Precision::int16;
   Precision widest = Precision::float64;
+  Update update = Update::round_trip;
+  /// Speed matters more than weak edges, and than the beliefs' last few percent. The bound is still
+  /// a proof.
+  bool rough = false;
+  /// In bytes, beside the problem's own arrays. The solver does without a precision that would take
+  /// more, and throws NotEnoughMemory if none fits.
+  std::optional<std::size_t> memory_limit;
 };
 
 struct GridSolution {
@@ -44,15 +66,53 @@ struct GridSolution {
   Buffer<float> margin;
 };
 
-/// Norm-product on a grid. At ε = 0 it stops on the gap, and at ε > 0 on the residual. Throws
-/// std::invalid_argument on a bad model or options.
+/// How each pixel's costs are shared between its column and its row: all that a solver needs in
+/// order to carry on from another. Any numbers give a valid bound.
+struct DualState {
+  /// [pixel][label]: what the column holds beyond its usual share, for a window of labels.
+  Buffer<float> shares;
+  /// Of `shares`, in one unit of energy.
+  double units = 1;
+  int labels = 0;
+  /// Each pixel's first label in `shares`. Empty means all 0.
+  Buffer<std::int32_t> first_labels;
+};
+
+/// Norm-product on a grid, which keeps its state from one run to the next. Throws
+/// std::invalid_argument on a bad problem or options.
+class GridSolver {
+ public:
+  /// The problem's arrays must outlive the solver, and stay as they are.
+  explicit GridSolver(const GridProblem& problem, const GridOptions& options = {});
+  GridSolver(GridSolver&&) noexcept;
+  GridSolver& operator=(GridSolver&&) noexcept;
+  ~GridSolver();
+
+  /// The next run starts from the state of any problem with as many pixels, such as the last
+  /// frame's. A label outside the state's window gets the share of the nearest inside.
+  void warm_start(DualState start);
+
+  /// At ε = 0 it stops on the gap, and at ε > 0 on the residual. The limits, the iterations and the
+  /// trace are this run's. The bound, and at ε = 0 the labeling, are the best of all runs.
+  const GridSolution& run(const SolveOptions& options = {}) &;
+  GridSolution run(const SolveOptions& options = {}) &&;
+
+  /// Empty before the first run.
+  DualState dual_state();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// One run of a new solver.
 GridSolution solve(const GridMrf& model, const SolveOptions& options = {},
                    const GridOptions& grid_options = {});
 
-/// The most that `solve` allocates, outputs included, for a model of this shape in lanes no wider
-/// than `grid_options.widest`.
-std::size_t solve_memory_bytes(int width, int height, int labels, const SolveOptions& options,
-                               const GridOptions& grid_options);
+/// A `memory_limit` that leaves the solver the precision that these options call for, outputs
+/// included. The problem's arrays are not read, and may be empty.
+std::size_t solve_memory_bytes(const GridProblem& problem, const SolveOptions& options,
+                               const GridOptions& grid_options = {});
 
 /// The instruction set that the kernels use on this processor, such as "AVX2".
 std::string_view instruction_set();

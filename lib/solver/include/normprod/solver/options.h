@@ -29,8 +29,7 @@ struct SolveOptions {
   /// In seconds.
   std::optional<double> time_limit;
   /// The grid solver reads a labeling only when it needs one. This makes it look more often, for a
-  /// trace that can be plotted. It takes a little longer, and may find a better bound; labels and
-  /// beliefs stay the same.
+  /// trace that can be plotted. It takes a little longer, and changes no result.
   bool full_trace = false;
   /// Called on the solving thread after each iteration, and now and then during a long one.
   /// Returning false stops the run, which still gives its best result.

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <normprod/model/grid_mrf.h>
-#include <normprod/solver/options.h>
-#include <normprod/vision/progress.h>
+#include <normprod/core/progress.h>
+#include <normprod/solver/grid_solver.h>
 #include <normprod/vision/tiles.h>
 
 #include <memory>
@@ -19,7 +18,7 @@ enum class NoiseKind { gaussian, poisson, impulse, mixed };
 
 std::string_view name(NoiseKind kind);
 
-/// How much work goes into the patch-based estimate that the data term draws on. With `none` the
+/// How much work goes into the BM3D estimate that the data term draws on. With `none` the
 /// data are the noisy pixels alone: the textbook model.
 enum class PatchEffort { none, quick, standard, thorough };
 
@@ -35,6 +34,7 @@ struct DenoiseOptions {
   std::optional<Penalty> penalty;
   std::optional<double> weight;
   std::optional<double> truncation;
+  std::optional<Update> update;
   /// Fill `DenoiseResult::deviation`.
   bool deviation = false;
   /// Keep every tile's estimate between solves, if the memory allows.
@@ -63,6 +63,7 @@ struct DenoiseModel {
   /// The typical distance between two labels, in the image's units. A label image has none: its
   /// labels are its own values.
   std::optional<double> label_step;
+  Update update = Update::round_trip;
 };
 
 struct DenoiseResult {
@@ -82,7 +83,7 @@ class Denoiser {
  public:
   /// Measures the noise and builds the model. `image` is CV_8U, CV_16U or CV_32F; grey, grey and
   /// alpha, BGR or BGRA; and must not change while this lives. Samples that are not finite, or
-  /// beyond ±1e30, are missing. Throws std::invalid_argument on bad input, and std::runtime_error
+  /// beyond ±1e30, are missing. Throws std::invalid_argument on bad input, and NotEnoughMemory
   /// if the job cannot fit its memory.
   explicit Denoiser(const cv::Mat& image, const DenoiseOptions& options = {},
                     const Progress& progress = {});

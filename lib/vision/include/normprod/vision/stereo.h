@@ -1,9 +1,8 @@
 #pragma once
 
-#include <normprod/model/grid_mrf.h>
-#include <normprod/solver/options.h>
+#include <normprod/core/progress.h>
+#include <normprod/solver/grid_solver.h>
 #include <normprod/vision/disparity_range.h>
-#include <normprod/vision/progress.h>
 #include <normprod/vision/tiles.h>
 
 #include <opencv2/core/mat.hpp>
@@ -38,6 +37,9 @@ struct StereoOptions {
   int stride = 1;
   /// The labels that a node keeps around a guide. A range of up to twice as many is kept whole.
   int window = 16;
+  /// The final solve's, as in `GridOptions`. Round trips pay from about five iterations on.
+  Update update = Update::one_way;
+  bool polish = true;
   /// Fit planes to regions of one colour, to carry the surface across blank and hidden parts.
   bool planes = true;
   /// Of the weighted median that ends each pass, in taps; 0 for none.
@@ -50,8 +52,9 @@ struct StereoOptions {
   /// Fill `DisparityMap::confidence`.
   bool confidence = false;
   std::size_t max_memory = default_max_memory;
-  /// The part of `max_memory` that the caller needs for itself.
+  /// The parts of `max_memory` that the caller needs for itself: throughout, and after the solve.
   std::size_t other_memory = 0;
+  std::size_t memory_afterwards = 0;
 };
 
 /// Throws std::invalid_argument, naming the setting.
@@ -98,7 +101,7 @@ class StereoMatcher {
  public:
   /// Does all that does not depend on ε, which includes solving the guiding passes. The images are
   /// of one size, grey or BGR, with or without alpha, and of any depth. Throws
-  /// std::invalid_argument on bad options, and std::runtime_error if the job cannot fit its memory.
+  /// std::invalid_argument on bad options, and NotEnoughMemory if the job cannot fit its memory.
   StereoMatcher(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options = {},
                 const Progress& progress = {});
   ~StereoMatcher();

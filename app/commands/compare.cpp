@@ -1,0 +1,91 @@
+#include "commands/compare.h"
+
+#include "commands/run.h"
+
+#include <fmt/core.h>
+#include <normprod/io/image.h>
+#include <normprod/render/page.h>
+#include <normprod/render/sheet.h>
+
+namespace normprod::app {
+namespace {
+
+bool is_graph(const Request& request) {
+  return request.command->name == "solve" && !request.operands.empty() &&
+         extension_of(request.operands.front()) != ".npy";
+}
+
+void check_outputs(const Request& request) {
+  const Command& command = *request.command;
+  const auto output = request.path("output");
+  if (output && extension_of(*output) != ".html" && extension_of(*output) != ".png") {
+    throw UsageError("the output of compare must be an .html page or a .png sheet");
+  }
+  if (output && extension_of(*output) == ".png" && is_graph(request)) {
+    throw UsageError("only a cost volume has a picture for a sheet; write an .html page");
+  }
+  for (const Option& option : command.options) {
+    if (!option.is<takes::Output>() || !request.settings.has(option.name)) continue;
+    throw UsageError(
+        fmt::format("compare writes no --{}; run {} alone for it", option.name, command.name));
+  }
+  check_files(request);
+}
+
+void write_page_or_sheet(const Comparison& comparison, const Request& request, OutputFiles& files) {
+  std::vector<Path> pages = reports_named(request.settings, ".html");
+  if (const auto output = request.path("output"); output && extension_of(*output) == ".html") {
+    pages.push_back(*output);
+  } else if (output) {
+    write_image(files, *output, contact_sheet(comparison.runs, comparison.pictures));
+  }
+  for (const Path& path : pages) files.add(path, html_page(comparison.runs, comparison.pictures));
+}
+
+}  // namespace
+
+const Command& compare_description() {
+  static const Command description{
+      .name = "compare",
+      .operands = {"COMMAND", "INPUT..."},
+      .summary = "One model at several temperatures, side by side",
+      .description =
+          "Builds the model of stereo, denoise or solve once, and solves it for each setting. It "
+          "takes that command's options too, apart from its further output files.",
+      .options = {{"output", takes::Output{}, "FILE",
+                   "An .html page that works offline, or a .png contact sheet."},
+                  {"epsilon", takes::Text{}, "LIST",
+                   "Temperatures, such as 0,0.1,1,10. By default, a ladder that suits the model."},
+                  {"entropy", takes::Text{}, "LIST", "Entropies, such as trw,bethe."}},
+      .examples = {{"See what the temperature does to a disparity map",
+                    "compare stereo left.png right.png --epsilon 0,0.1,1,10 -o page.html"},
+                   {"A sheet for a paper", "compare denoise noisy.png -o sheet.png"}}};
+  return description;
+}
+
+std::vector<Report> compare(const Request& request, const Progress& progress) {
+  const Stopwatch total;
+  check_outputs(request);
+  Request own = request;
+  own.settings.wants_pictures =
+      request.settings.has("output") || !reports_named(request.settings, ".html").empty();
+  for (const char* name : {"output", "report", "quiet"}) own.settings.erase(name);
+  Comparison comparison;
+  naming_files(request, [&] { comparison = request.command->open(own).job->compare(progress); });
+  for (std::size_t k = 0; k < comparison.runs.size(); ++k) {
+    own.settings = comparison.settings[k];
+    own.settings.set("output", {is_graph(request) ? "result.txt" : "result.tif"});
+    sign(comparison.runs[k], own);
+  }
+
+  OutputFiles files;
+  write_page_or_sheet(comparison, request, files);
+  comparison.seconds.total = total.seconds();
+  for (const Path& path : reports_named(request.settings, ".json")) {
+    files.add(path, json_comparison(comparison.runs, comparison.seconds));
+  }
+  files.commit();
+  return std::move(comparison.runs);
+}
+
+}  // namespace normprod::app

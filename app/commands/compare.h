@@ -1,0 +1,13 @@
+#pragma once
+
+#include "commands/command.h"
+
+namespace normprod::app {
+
+/// `compare`, in the form of a command, for the help and the manual. It cannot be opened.
+const Command& compare_description();
+
+/// Prepares one job, solves it for each ε and entropy, and writes the page, sheet and reports.
+std::vector<Report> compare(const Request& request, const Progress& progress);
+
+}  // namespace normprod::app

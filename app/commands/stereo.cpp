@@ -1,0 +1,107 @@
+#include "batch/batch.h"
+#include "commands/image_files.h"
+
+#include <normprod/core/require.h>
+#include <normprod/io/disparity_file.h>
+#include <normprod/io/ply.h>
+#include <normprod/jobs/stereo.h>
+#include <normprod/vision/pixels.h>
+#include <tbb/parallel_invoke.h>
+
+namespace normprod::app {
+namespace {
+
+void check_outputs(const Request& request) {
+  for (const char* option : {"output", "depth", "confidence"}) check_map_format(request, option);
+  require<UsageError>(extension_of(request.path("cloud").value_or("a.ply")) == ".ply",
+                      "--cloud must end in .ply");
+  const Settings& settings = request.settings;
+  if (!settings.flag("kitti")) return;
+  require<UsageError>(extension_of(request.path("output").value_or("")) == ".png",
+                      "--kitti needs an --output that ends in .png");
+  require<UsageError>(
+      settings.integer("min-disparity").value_or(0) >= 0 &&
+          settings.integer("max-disparity").value_or(0) <= max_kitti_disparity,
+      "--kitti holds disparities from 0 to {}; narrow the range, or write a .pfm instead",
+      max_kitti_disparity);
+}
+
+StereoInputs read_inputs(const Request& request) {
+  StereoInputs inputs{.mask = read_if_given(request, "mask"),
+                      .truth = read_if_given(request, "truth")};
+  tbb::parallel_invoke([&] { inputs.left = read_image(request.operands[0]); },
+                       [&] { inputs.right = read_image(request.operands[1]); });
+  std::vector<TextFile> files;
+  for (const std::string& path : request.settings.all("calibration")) files.emplace_back(path);
+  require<UsageError>(files.size() <= 2, "--calibration takes one file or two");
+  if (!files.empty()) {
+    inputs.calibration = read_calibration(
+        files, {inputs.left.cols, inputs.left.rows, colour_count(inputs.left) == 3});
+  }
+  return inputs;
+}
+
+void write_kitti(const StereoJob& job, const Request& request, const Path& path,
+                 OutputFiles& files) {
+  const bool range_given =
+      request.settings.has("min-disparity") || request.settings.has("max-disparity");
+  if (!range_given && job.findings().range_too_small) {
+    throw FileError(path,
+                    "KITTI's format cannot hold this pair's negative disparities; swap the "
+                    "images if they are in the wrong order, or write a .pfm instead");
+  }
+  write_kitti_disparity(files, path, job.disparity().values);
+}
+
+void write_results(const StereoJob& job, const Request& request, OutputFiles& files) {
+  if (const auto path = request.path("output"); path && request.settings.flag("kitti")) {
+    write_kitti(job, request, *path, files);
+  } else if (path) {
+    write_map(files, *path, job.disparity());
+  }
+  if (const auto path = request.path("confidence")) write_map(files, *path, job.confidence());
+  if (const auto path = request.path("left-view")) write_image(files, *path, job.left_view());
+  if (const auto path = request.path("depth")) write_map(files, *path, job.depth());
+  if (const auto path = request.path("cloud")) {
+    write_ply(files, *path, job.points(), point_colours(job.left_view()));
+  }
+}
+
+OpenJob open(const Request& request) {
+  check_outputs(request);
+  StereoInputs inputs = read_inputs(request);
+  if (const auto path = request.path("left-view")) check_image_format(*path, inputs.left.type());
+  Settings settings = request.settings;
+  if (settings.flag("kitti")) settings.set("min-disparity", {"0"}, Source::preset);
+  auto job = std::make_unique<StereoJob>(std::move(inputs), settings);
+  const auto write = std::bind_front(write_results, std::cref(*job), request);
+  return {std::move(job), write};
+}
+
+}  // namespace
+
+Command stereo_command() {
+  const Options kitti{
+      {"kitti", takes::Nothing{}, "", "Write a .png output in KITTI's 16-bit format."}};
+  return {
+      .name = "stereo",
+      .operands = {"LEFT", "RIGHT"},
+      .summary = "A disparity map, depth or a point cloud from a stereo pair",
+      .description =
+          "Finds the left view's disparity: its x matches the right view's x - d. The output is "
+          "dense and sub-pixel in .pfm, .tif or .npy, or a coloured picture in .png. Costs are "
+          "in bits of census distance; the smoothness is by default linear, with weight 1 and "
+          "truncation 3.",
+      .options = stereo_pair_options() + kitti + stereo_model_options() + batch_options(),
+      .examples =
+          {{"A disparity map, with no tuning", "stereo left.png right.png -o disparity.pfm"},
+           {"The best picture, and its error",
+            "stereo left.png right.png --preset accurate --truth truth.pfm -o disparity.png"},
+           {"Metres, and a point cloud without the doubtful pixels",
+            "stereo left.png right.png --calibration calib.txt --depth depth.pfm "
+            "--cloud scene.ply --min-confidence 0.2"}},
+      .open = open,
+      .batch_extension = [](const Path& /*input*/) -> std::string { return ".pfm"; }};
+}
+
+}  // namespace normprod::app

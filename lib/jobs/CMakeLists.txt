@@ -1,0 +1,21 @@
+normprod_add_library(jobs
+  images/denoise.cpp
+  images/stereo.cpp
+  images/stereo_options.cpp
+  run/compare.cpp
+  run/job.cpp
+  run/memory.cpp
+  settings/common_options.cpp
+  settings/config.cpp
+  settings/option.cpp
+  settings/presets.cpp
+  settings/settings.cpp
+  settings/suggestion.cpp
+  solve/graph.cpp
+  solve/grid.cpp
+  solve/solve_options.cpp)
+target_link_libraries(normprod_jobs
+  PUBLIC normprod::io normprod::vision normprod::render
+  PRIVATE TBB::tbb)
+file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*.ini)
+normprod_embed(normprod_jobs ${presets})

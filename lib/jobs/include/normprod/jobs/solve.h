@@ -1,0 +1,82 @@
+#pragma once
+
+#include <normprod/io/npy.h>
+#include <normprod/io/uai.h>
+#include <normprod/jobs/job.h>
+#include <normprod/solver/graph_solver.h>
+#include <normprod/solver/grid_solver.h>
+
+namespace normprod::jobs {
+
+/// Each kind of model has options of its own, and refuses the other's.
+Options cost_volume_options();
+Options factor_graph_options();
+const Vocabulary& solve_vocabulary();
+
+/// In C order, and in the caller's memory. One that was not given has no numbers.
+struct ArrayView {
+  Shape shape;
+  NumbersView numbers;
+};
+
+struct GridInputs {
+  ArrayView costs;
+  ArrayView edge_weights;
+  /// Labels, negative where unknown. May be empty.
+  cv::Mat truth;
+};
+
+/// A cost volume. Its arrays must outlive the job.
+class GridJob final : public Job {
+ public:
+  GridJob(const GridInputs& inputs, Settings settings);
+
+  /// What the constructor would refuse, told from the settings and the shapes, before the arrays
+  /// are read.
+  static void check_ahead(const Shape& costs, const std::optional<Shape>& edge_weights,
+                          const Settings& settings);
+
+  /// Its beliefs need the output of that name in the settings.
+  const GridSolution& solution() const { return solution_; }
+  Picture labels() const;
+
+  std::optional<Pictures> pictures() const override;
+
+ private:
+  SolveOptions defaults(std::optional<double> epsilon) const override;
+  std::vector<double> epsilon_ladder() const override;
+  Report solve(const SolveOptions& options, const Progress& progress) override;
+
+  double typical_step() const;
+
+  GridProblem problem_;
+  cv::Mat1f truth_;
+  GridSolution solution_;
+};
+
+struct GraphInputs {
+  FactorGraph model;
+  UaiEvidence evidence;
+  std::optional<UaiAnswer> truth;
+};
+
+/// Any factor graph.
+class GraphJob final : public Job {
+ public:
+  GraphJob(GraphInputs inputs, Settings settings);
+
+  const UaiAnswer& answer() const { return answer_; }
+
+ private:
+  SolveOptions defaults(std::optional<double> epsilon) const override;
+  std::vector<double> epsilon_ladder() const override;
+  Report solve(const SolveOptions& options, const Progress& progress) override;
+
+  void describe_model(const GraphSolution& solution, Report& report) const;
+
+  GraphInputs inputs_;
+  GraphOptions options_;
+  UaiAnswer answer_;
+};
+
+}  // namespace normprod::jobs

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <normprod/solver/grid_solver.h>
+
+// The grid solver's tuned numbers. None of them bears on a bound's validity.
+
+namespace normprod::grid {
+
+/// How the fields of `Step` change as a run goes on. What is left to settle spans ever longer
+/// distances, and wants ever more momentum.
+struct StepPolicy {
+  double gain = 0;
+  /// 1 − momentum.
+  double friction = 1;
+  double first_momentum = 0;
+  double outward_share = 0;
+  /// Over `ramp` iterations, the gain and the friction fall by these factors.
+  double gain_decay = 1;
+  double friction_decay = 1;
+  double ramp = 100;
+  /// Start again from a warmer state when the ascent stalls.
+  bool anneals = false;
+};
+
+constexpr StepPolicy step_policy(Update update) {
+  if (update == Update::plain) return {.gain = 0.5};
+  const bool returns = update == Update::round_trip;
+  return {.gain = returns ? 0.13 : 0.1,
+          .friction = returns ? 0.28 : 0.25,
+          .first_momentum = 0.4,
+          .outward_share = returns ? 0.4 : 0,
+          .gain_decay = 0.45,
+          .friction_decay = 0.4,
+          .anneals = true};
+}
+
+struct AveragingTuning {
+  /// An average for labels weighs each pass this many times as much as the next.
+  double label_decay = 0.6;
+  /// An average for beliefs moves by this share in each pass.
+  double belief_rate = 0.15;
+  /// It costs an array, and pays only once the first steps have settled.
+  int first_for_beliefs = 8;
+};
+
+struct AnnealingTuning {
+  /// The first round cools from where weak edges begin to melt: a typical weight over this.
+  double weight_over_warmest = 10;
+  /// It falls by this factor in so many iterations.
+  double range = 30;
+  double steps = 100;
+  /// Each round goes this much colder than the last, in twice as many.
+  double range_growth = 3;
+};
+
+struct LabelingTuning {
+  /// The ascent has stalled once so many iterations close less than this share of the gap.
+  int plateau_window = 10;
+  double plateau_gain = 0.02;
+  /// The search ends after a round of annealing that leaves more than this share of the gap.
+  double stalled = 0.99;
+  /// The latest first decoding: under `trw`, and under the entropies that have no bound to go by.
+  int first_decoding = 32;
+  int first_blind_decoding = 4;
+  /// The gap that is left is about this × the bound's last rise × the iterations so far.
+  double gap_per_rise = 0.8;
+  /// Between decodings lie at most this share of the iterations so far, and at most so many.
+  double decoding_interval = 0.5;
+  int longest_interval = 50;
+  int most_polishings = 6;
+  /// From this iteration on, any gain in energy is worth polishing for.
+  int long_run = 64;
+};
+
+struct BeliefTuning {
+  int first_reading = 8;
+  int longest_interval = 200;
+  /// A reading is idle unless the residual falls below this share of its least, or the bound closes
+  /// this share of its distance from θ·b. So many in a row are a stall.
+  double residual_fall = 0.95;
+  double bound_rise = 0.01;
+  int idle_readings = 3;
+};
+
+struct WindowTuning {
+  /// With fewer labels, the whole model is as fast.
+  int least_labels = 64;
+  /// The first round's windows and gap. Each later gap is this many times smaller.
+  int first_labels = 7;
+  double first_gap = 5e-4;
+  double gap_ratio = 15;
+  /// The search ends after a round that leaves this share of a gap that is already this small.
+  double stalled = 0.7;
+  double small_gap = 1e-4;
+};
+
+struct Tuning {
+  AveragingTuning averaging;
+  AnnealingTuning annealing;
+  LabelingTuning labeling;
+  BeliefTuning beliefs;
+  WindowTuning windows;
+};
+
+inline constexpr Tuning tuning;
+
+}  // namespace normprod::grid

@@ -1,0 +1,153 @@
+#include "stereo/prepare/pair.h"
+
+#include "stereo/prepare/alignment.h"
+#include "stereo/prepare/coarse_match.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace normprod::stereo {
+namespace {
+
+constexpr int landmark_count = 300;
+/// With fewer landmarks in agreement, nothing is concluded from them.
+constexpr int least_support = 30;
+/// In pixels. A smaller offset costs less than resampling does.
+constexpr float least_offset = 0.15F;
+
+/// A repeating pattern matches at a wrong offset too, but leaves more of the scene unmatched.
+constexpr double convincing_share = 0.7;
+/// Chance alone must not move a pair that is in line, so another offset must match this much more.
+constexpr double lead_to_move = 1.1;
+/// The shares of the matches that call for a warning: below zero, and outside the range.
+constexpr double swapped_share = 0.9;
+constexpr double outside_share = 0.02;
+
+/// In rows of the small views. A coarse match alone bridges less than one.
+constexpr int widest_search = 6;
+
+/// The whole number of small rows by which the right view is best raised.
+int search_rows(const Pair& pair, int scale, MemoryBudget budget) {
+  const View& small = pair.right.at(scale);
+  const Pyramid left = pair.left.from(scale);
+  int best = 0;
+  double most = 0;
+  for (int rows = -widest_search; rows <= widest_search; ++rows) {
+    const Pyramid right(small.size(), [&](View& moved) {
+      VerticalOffset(small.size(), rows).correct(small, moved);
+    });
+    const double share =
+        CoarseMatch(left, right, 1, budget).share_matched() * (rows == 0 ? lead_to_move : 1);
+    if (share <= most) continue;
+    most = share;
+    best = rows;
+  }
+  return best;
+}
+
+/// Brings the right view into line, and returns the last coarse match. A large offset spoils the
+/// match that measures it, so that takes several rounds.
+CoarseMatch align(Pair& pair, const StereoOptions& options, MemoryBudget budget) {
+  const Pyramid original = pair.right;
+  const cv::Size size = original.at(1).size();
+  const int scale = CoarseMatch::scale_for(size, false);
+  const bool testable = std::min(size.width, size.height) >= std::max(64, 16 * scale);
+  VerticalOffset total(size);
+  const auto correct = [&](const VerticalOffset& rest) {
+    total += rest;
+    pair.right = Pyramid(size, [&](View& moved) { total.correct(original.at(1), moved); });
+    pair.findings.vertical_offset = total.extreme();
+  };
+  for (int round = 1;; ++round) {
+    CoarseMatch coarse(pair.left, pair.right, scale, budget);
+    const std::vector<Match> landmarks = coarse.landmarks(landmark_count);
+    const auto rest = VerticalOffset::measure(pair.left, pair.right, scale, landmarks);
+    const bool few_agree = rest.support() < std::max<int>(least_support, landmarks.size() / 6);
+    const bool doubtful =
+        few_agree || (!options.max_disparity && coarse.share_matched() < convincing_share);
+    if (round == 1 && options.align && testable && doubtful) {
+      if (const int rows = search_rows(pair, scale, budget); rows != 0) {
+        correct(VerticalOffset(size, rows * scale));
+        continue;
+      }
+    }
+    const bool corrects =
+        options.align && rest.support() >= least_support && std::abs(rest.extreme()) > least_offset;
+    if (corrects) correct(rest);
+    const bool settled = std::abs(rest.extreme()) < std::max(1.0, scale / 6.0);
+    if (corrects && !settled && round < 5) continue;
+
+    pair.findings.views_match = !testable || (!few_agree && settled);
+    if (!pair.findings.views_match) {
+      pair.findings.warnings.emplace_back(
+          "The views hardly match along their rows: they are not rectified, not of one scene, or "
+          "nearly blank. Rectify them, or give their calibration.");
+    } else if (std::abs(total.extreme()) > std::max(6.0, size.height / 50.0)) {
+      pair.findings.warnings.push_back(fmt::format(
+          "The views are not rectified: their rows lay up to {:.0f} px apart. That was corrected, "
+          "but disparities may be off too. Rectify them, or give their calibration.",
+          std::abs(total.extreme())));
+    }
+    return coarse;
+  }
+}
+
+DisparityRange choose_range(const CoarseMatch& coarse, const StereoOptions& options, int width) {
+  DisparityRange range{options.min_disparity.value_or(0), options.max_disparity.value_or(0)};
+  if (!options.max_disparity) {
+    const DisparityRange found = coarse.range().value_or(DisparityRange{0, width / 4});
+    range.min = options.min_disparity.value_or(found.min);
+    range.max = std::max(found.max, range.min);
+  }
+  if (range.min >= width || range.max <= -width) {
+    throw std::invalid_argument(fmt::format(
+        "the range of disparities, {} to {}, lies outside images that are {} pixels wide",
+        range.min, range.max, width));
+  }
+  range = {std::max(range.min, 1 - width), std::min(range.max, width - 1)};
+  if (range.count() > GridMrf::max_labels) {
+    throw std::invalid_argument(fmt::format(
+        "the range of disparities, {} to {}, has more than {} values; give a narrower one",
+        range.min, range.max, GridMrf::max_labels));
+  }
+  return range;
+}
+
+void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings) {
+  const std::optional<DisparityRange> found = coarse.range();
+  if (!found || !findings.views_match) return;
+  if (coarse.share_negative() > swapped_share) {
+    findings.warnings.emplace_back(
+        "Nearly all disparities are negative: swap the two images, unless the cameras converge.");
+  }
+  const double outside = coarse.share_outside(findings.range);
+  findings.range_too_small = outside > outside_share;
+  if (findings.range_too_small) {
+    findings.warnings.push_back(fmt::format(
+        "The range of disparities, {} to {}, is too small: {:.0f}% of the scene lies outside it. "
+        "Give about {} to {}, or no range at all.",
+        findings.range.min, findings.range.max, 100 * outside, found->min, found->max));
+  }
+}
+
+}  // namespace
+
+Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options,
+                  MemoryBudget budget) {
+  Pair pair;
+  tbb::parallel_invoke([&] { pair.left = pyramid_of(left); },
+                       [&] { pair.right = pyramid_of(right); });
+  CoarseMatch coarse = align(pair, options, budget);
+  if (!options.max_disparity) {
+    coarse = CoarseMatch(pair.left, pair.right, CoarseMatch::scale_for(left.size(), true), budget);
+  }
+  pair.findings.range = choose_range(coarse, options, left.cols);
+  warn_of_range(coarse, pair.findings);
+  return pair;
+}
+
+}  // namespace normprod::stereo

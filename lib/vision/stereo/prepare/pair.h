@@ -1,0 +1,20 @@
+#pragma once
+
+#include "stereo/solve/banded_solve.h"
+
+namespace normprod::stereo {
+
+/// Two views in line with each other, and the range in which to match them.
+struct Pair {
+  Pyramid left;
+  Pyramid right;
+  StereoFindings findings;
+
+  const Pyramid& view(Side side) const { return side == left_side ? left : right; }
+};
+
+/// Matches the images coarsely, corrects what it can, and warns of the rest.
+Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options,
+                  MemoryBudget budget);
+
+}  // namespace normprod::stereo

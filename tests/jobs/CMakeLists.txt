@@ -1,0 +1,1 @@
+normprod_add_test(jobs SOURCES jobs_test.cpp LIBRARIES normprod::jobs)

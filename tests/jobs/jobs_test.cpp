@@ -1,0 +1,102 @@
+// The jobs as a second front end would use them: arrays in, arrays out.
+
+#include <normprod/core/errors.h>
+#include <normprod/jobs/denoise.h>
+#include <normprod/jobs/solve.h>
+#include <normprod/jobs/stereo.h>
+
+#include "catch.h"
+
+#include <opencv2/core.hpp>
+
+using namespace normprod;
+using namespace normprod::jobs;
+
+namespace {
+
+cv::Mat1b texture(cv::Size size) {
+  cv::Mat1b image(size);
+  cv::RNG(1).fill(image, cv::RNG::NORMAL, 128, 25);
+  return image;
+}
+
+StereoInputs shifted_pair(cv::Size size) {
+  const cv::Mat1b wide = texture(size + cv::Size(5, 0));
+  return {wide.colRange(0, size.width).clone(), wide.colRange(5, size.width + 5).clone()};
+}
+
+}  // namespace
+
+TEST_CASE("a stereo job takes a preset by name, masks its map, and measures it") {
+  StereoInputs inputs = shifted_pair({96, 64});
+  inputs.truth = cv::Mat1f(64, 96, 5.0F);
+  inputs.mask = cv::Mat4b(64, 96, {9, 9, 9, 255});
+  inputs.mask.rowRange(0, 8).setTo(cv::Scalar(0, 0, 0, 255));
+  inputs.mask.rowRange(8, 16).setTo(cv::Scalar(9, 9, 9, 0));
+  StereoJob job(inputs, Settings(stereo_vocabulary()).give("preset", "fast").give("median", "1"));
+  const Report report = job.run();
+  CHECK(report.settings.at("stride") == Value(std::int64_t{4}));
+  CHECK(report.settings.at("median") == Value(std::int64_t{1}));
+  CHECK(cv::countNonZero(job.disparity().values == INFINITY) == 16 * 96);
+  CHECK(report.errors.front().value == Approx(25).margin(1));
+}
+
+TEST_CASE("messages spell options as the front end does, and say which input is at fault") {
+  Vocabulary shouting = stereo_vocabulary();
+  shouting.spell = [](std::string_view name) { return std::string(name) + '!'; };
+  CHECK_THROWS_WITH(Settings(shouting).give("gap", "-1"), ContainsSubstring("gap! is '-1'"));
+  CHECK_THROWS_WITH(Settings(shouting).give("wieght", "1"), ContainsSubstring("mean weight!?"));
+  CHECK_THROWS_WITH(StereoJob(shifted_pair({9, 9}), Settings(shouting).give("depth", "yes")),
+                    ContainsSubstring("cameras' calibration!"));
+  CHECK_THROWS_MATCHES(
+      DenoiseJob({texture({9, 9}), texture({8, 9})}, Settings(denoise_vocabulary())), InvalidInput,
+      Catch::Predicate<InvalidInput>(
+          [](const InvalidInput& error) { return error.input() == "mask"; }));
+}
+
+TEST_CASE("asking for pictures changes no figure, even where memory splits the job") {
+  const auto figures = [](Job&& job) {
+    const Report report = job.run();
+    CHECK(job.pictures().has_value() == job.settings().wants_pictures);
+    CHECK_THAT(report.model, ContainsSubstring("independent models"));
+    return std::tuple(report.model, report.summary.energy, report.summary.lower_bound);
+  };
+  const auto check = [&](Settings settings, const auto& make) {
+    const auto plain = figures(make(settings));
+    settings.wants_pictures = true;
+    CHECK(figures(make(settings)) == plain);
+  };
+  check(Settings(stereo_vocabulary()).give("max-memory", "80M"), [](const Settings& settings) {
+    return StereoJob(shifted_pair({400, 500}), settings);
+  });
+  check(Settings(denoise_vocabulary()).give("max-memory", "105M").give("preset", "fast"),
+        [](const Settings& settings) {
+          return DenoiseJob({texture({300, 300})}, settings);
+        });
+}
+
+TEST_CASE("every job hands its time limit to the solver") {
+  const auto stop_of = [](Job&& job) { return name(job.run().summary.stop_reason); };
+  const auto hurried = [](const Vocabulary& vocabulary) {
+    return Settings(vocabulary).give("time-limit", "0").give("epsilon", "1");
+  };
+  const cv::Mat1b costs = texture({20 * 4, 20});
+  const GridInputs grid{{{20, 20, 4}, std::span<const std::uint8_t>(costs[0], costs.total())}};
+  const FactorGraph graph = to_factor_graph({20, 20, 4, grid.costs.numbers, {.weight = 20}});
+  CHECK(stop_of(StereoJob(shifted_pair({96, 64}), hurried(stereo_vocabulary()))) == "time");
+  CHECK(stop_of(DenoiseJob({texture({64, 64})}, hurried(denoise_vocabulary()))) == "time");
+  CHECK(stop_of(GridJob(grid, hurried(solve_vocabulary()))) == "time");
+  CHECK(stop_of(GraphJob({graph}, hurried(solve_vocabulary()))) == "time");
+}
+
+TEST_CASE("each run of a comparison comes with settings that repeat it") {
+  const DenoiseInputs inputs{texture({48, 48})};
+  Settings settings(denoise_vocabulary(), true);
+  const Comparison comparison = DenoiseJob(inputs, settings.give("epsilon", "0, 2")).compare();
+  REQUIRE(comparison.runs.size() == 2);
+  for (int k = 0; k < 2; ++k) {
+    const Summary alone = DenoiseJob(inputs, comparison.settings[k]).run().summary;
+    CHECK(alone.epsilon == 2 * k);
+    CHECK(alone.lower_bound == comparison.runs[k].summary.lower_bound);
+  }
+}

@@ -1,0 +1,5 @@
+normprod_add_test(solver SOURCES in_turn_test.cpp monitor_test.cpp reference_test.cpp
+  LIBRARIES normprod::solver)
+target_include_directories(solver_test PRIVATE ${PROJECT_SOURCE_DIR}/lib/solver)
+add_subdirectory(grid)
+add_subdirectory(graph)
