@@ -2,6 +2,7 @@
 
 #include "catch.h"
 #include "oracles/grid_enumeration.h"
+#include "oracles/grid_numbers.h"
 #include "oracles/random_grid.h"
 
 namespace normprod::testing {
@@ -39,6 +40,14 @@ TEST_CASE("θ·b ends no further above the optimum than the ε bound") {
     INFO("round " << round);
     CHECK(summary.stop_reason == StopReason::converged);
     CHECK(expected >= summary.lower_bound - 1e-4);
+    const RegionGraph graph(to_factor_graph(model));
+    const CountingNumbers numbers =
+        grid_numbers(model, graph, options.entropy.value_or(Entropy::trw));
+    double greatest_entropy = 0;
+    for (int region = 0; region < graph.region_count(); ++region) {
+      greatest_entropy += numbers.regions[region] * std::log(graph.regions().table_size(region));
+    }
+    CHECK(summary.epsilon_bound.value_or(NAN) == Approx(options.epsilon * greatest_entropy));
     CHECK(expected <= least_energy(model) + summary.epsilon_bound.value_or(NAN));
   }
   CHECK(!solve(random_grid({3, 3, 3}, random), {.epsilon = 1, .entropy = Entropy::bethe})
