@@ -34,10 +34,12 @@ double negative_weight(const FactorGraph& model) {
   return sum;
 }
 
-/// Setting up the messages takes about twice as long as simplifying has, and cannot be cut short.
-bool too_late_for_messages(Monitor& monitor) {
-  constexpr double prompt_seconds = 0.15;
-  return monitor.stop_requested() && monitor.seconds() > prompt_seconds;
+/// Setting up the messages cannot be cut short, and on a large graph that would show.
+bool too_late_for_messages(const RegionGraph& graph, Monitor& monitor) {
+  constexpr int prompt_links = 500'000;
+  constexpr std::size_t prompt_entries = 20'000'000;
+  return monitor.stop_requested() && (graph.link_count() > prompt_links ||
+                                      graph.regions().all_energies().size() > prompt_entries);
 }
 
 /// Numbers that are not convex borrow TRW's for their bound, which is then exact on a tree.
@@ -50,7 +52,7 @@ Method method_for(const RegionGraph& graph, CountingNumbers numbers) {
 }
 
 Method method_for(const RegionGraph& graph, Entropy entropy, Monitor& monitor) {
-  if (too_late_for_messages(monitor)) return {};
+  if (too_late_for_messages(graph, monitor)) return {};
   Method method = method_for(graph, graph::counting_numbers(graph, entropy, monitor.progress()));
   // The short form has no guarantee, but with damping it converges many times sooner.
   method.numbers = net_numbers(graph, method.numbers);
@@ -100,7 +102,8 @@ GraphSolution without_messages(const Problem& problem, Goal goal, Monitor& monit
 
 GraphSolution run(Problem problem, Monitor& monitor) {
   const Goal goal = goal_of(problem.options, problem.graph_options);
-  const bool skips = problem.graph.variable_count() == 0 || too_late_for_messages(monitor);
+  const bool skips =
+      problem.graph.variable_count() == 0 || too_late_for_messages(problem.graph, monitor);
   GraphSolution solution = skips                   ? without_messages(problem, goal, monitor)
                            : goal == Goal::beliefs ? find_beliefs(problem, monitor)
                                                    : find_labeling(problem, monitor);

@@ -86,13 +86,14 @@ TEST_CASE("uniform and TRW bound Z from above after any number of sweeps") {
 }
 
 TEST_CASE("a run that is stopped during its set-up still bounds Z") {
-  constexpr int length = 500'000;
+  constexpr int length = 300'000;
   FactorGraph chain(std::vector<int>(length, 2));
   for (int i = 1; i < length; ++i) chain.add_factor({i - 1, i}, {0, 1, 1, 0});
   const auto bound =
       solve(chain, {.epsilon = 1, .entropy = Entropy::uniform, .time_limit = 0}, {.task = Task::pr})
           .log_partition.value_or(LogPartition{});
   CHECK(bound.is_upper_bound);
+  CHECK(bound.value == Approx(length * std::log(2)));
   CHECK(bound.value >= std::log(2) + (length - 1) * std::log1p(std::exp(-1)));
 }
 
