@@ -138,6 +138,10 @@ std::size_t count_of(const NumbersView& numbers) {
   return std::visit([](const auto& buffer) { return buffer.size(); }, numbers);
 }
 
+std::size_t bytes_of(const NumbersView& numbers) {
+  return std::visit([](auto span) { return span.size_bytes(); }, numbers);
+}
+
 double number_at(const NumbersView& numbers, std::size_t index) {
   return std::visit([&](const auto& buffer) -> double { return buffer[index]; }, numbers);
 }
@@ -145,12 +149,6 @@ double number_at(const NumbersView& numbers, std::size_t index) {
 std::string_view name(Penalty penalty) {
   constexpr std::array names{"potts", "linear", "quadratic"};
   return names.at(static_cast<std::size_t>(penalty));
-}
-
-double Smoothness::cost(std::int64_t difference) const {
-  const double distance = std::abs(static_cast<double>(difference));
-  if (penalty == Penalty::potts) return weight * std::min(distance, 1.0);
-  return weight * std::min(penalty == Penalty::linear ? distance : distance * distance, truncation);
 }
 
 void validate(const GridProblem& model) {

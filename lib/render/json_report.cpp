@@ -57,6 +57,9 @@ Json run_json(const Report& report) {
   json["stop_reason"] = name(summary.stop_reason);
   add_if_known(json, "expected_energy", summary.expected_energy);
   add_if_known(json, "residual", summary.residual);
+  add_if_known(json, "free_energy", summary.free_energy);
+  add_if_known(json, "free_energy_bound", summary.free_energy_bound);
+  add_if_known(json, "free_energy_gap", summary.free_energy_gap());
   add_if_known(json, "epsilon_bound", summary.epsilon_bound);
   add_if_known(json, "lp_upper_bound", summary.lp_upper_bound);
   add_values(json, report.figures);

@@ -38,8 +38,16 @@ std::string findings(const Report& report) {
 std::string text_summary(const Report& report) {
   const Summary& summary = report.summary;
   std::string text = findings(report);
-  text += fmt::format("Energy {}, lower bound {}, gap {}\n", format_energy(summary.energy),
-                      format_bound(summary.lower_bound), format_gap(summary.relative_gap()));
+  const std::optional<double> soft_gap = summary.free_energy_gap();
+  if (soft_gap) {
+    text += fmt::format("Free energy {}, lower bound {}, gap {}\n",
+                        format_energy(summary.free_energy.value_or(0)),
+                        format_bound(summary.free_energy_bound.value_or(0)), format_gap(*soft_gap));
+  }
+  text +=
+      fmt::format("{} {}, lower bound {}, gap {}\n",
+                  soft_gap ? "The labels alone: energy" : "Energy", format_energy(summary.energy),
+                  format_bound(summary.lower_bound), format_gap(summary.relative_gap()));
   if (summary.expected_energy && summary.residual) {
     text += fmt::format("At ε = {:g}: expected energy {}, residual {:.2g}\n", summary.epsilon,
                         format_energy(*summary.expected_energy), *summary.residual);

@@ -38,8 +38,9 @@ std::vector<TracePoint> summed_trace(std::span<const Summary> summaries) {
 }
 
 /// A sum that is known only if both terms are.
-std::optional<double> add(std::optional<double> a, std::optional<double> b) {
-  return a && b ? std::optional(*a + *b) : std::nullopt;
+std::optional<double> add(std::optional<double> a, std::optional<double> b,
+                          double (*rounded)(double, double) = add_up) {
+  return a && b ? std::optional(rounded(*a, *b)) : std::nullopt;
 }
 
 }  // namespace
@@ -55,6 +56,8 @@ Summary sum_of(std::span<const Summary> summaries) {
     sum.stop_reason = std::max(sum.stop_reason, summary.stop_reason);
     sum.residual = std::max(sum.residual, summary.residual);
     sum.expected_energy = add(sum.expected_energy, summary.expected_energy);
+    sum.free_energy = add(sum.free_energy, summary.free_energy);
+    sum.free_energy_bound = add(sum.free_energy_bound, summary.free_energy_bound, add_down);
     sum.epsilon_bound = add(sum.epsilon_bound, summary.epsilon_bound);
     sum.lp_upper_bound = add(sum.lp_upper_bound, summary.lp_upper_bound);
   }

@@ -1,6 +1,7 @@
 #include "monitor.h"
 
 #include <normprod/core/require.h>
+#include <normprod/core/rounding.h>
 
 #include <algorithm>
 #include <bit>
@@ -37,6 +38,13 @@ void Monitor::offer_bound(double lower_bound) {
   summary_.lower_bound = std::max(summary_.lower_bound, lower_bound);
 }
 
+void Monitor::offer_free_energy(double lower, double upper, double expected_energy) {
+  assert(!std::isnan(lower) && !std::isnan(upper));
+  summary_.free_energy_bound = std::max(summary_.free_energy_bound.value_or(lower), lower);
+  summary_.free_energy = upper;
+  summary_.expected_energy = expected_energy;
+}
+
 bool Monitor::trace_wants_figures() const {
   // Iterations 1, 2, 3, 4, 6, 8, 12, 16, 24, …, but not the last, which is read in any case.
   const unsigned coming = summary_.iterations + 1;
@@ -49,8 +57,15 @@ void Monitor::add_to_trace(double energy, double lower_bound) {
   traced_.lower_bound = std::max(traced_.lower_bound, lower_bound);
 }
 
+double Monitor::in_energy(double relative_gap) const {
+  const double energy = std::isinf(summary_.energy) ? summary_.lower_bound : summary_.energy;
+  return relative_gap * std::min(std::abs(energy), std::abs(energy - origin_));
+}
+
 bool Monitor::gap_reached() const {
-  return summary_.relative_gap() <= std::max(options_.relative_gap, closed_gap);
+  return summary_.relative_gap() <= closed_gap ||
+         (std::isfinite(summary_.energy) &&
+          summary_.energy - summary_.lower_bound <= in_energy(options_.relative_gap));
 }
 
 bool Monitor::out_of_time() const {
@@ -74,6 +89,10 @@ std::optional<StopReason> Monitor::end_iteration(double epsilon, std::optional<d
   if (goal_ == Goal::beliefs && epsilon <= options_.epsilon && residual &&
       *residual <= options_.residual) {
     return StopReason::converged;
+  }
+  if (goal_ == Goal::beliefs && summary_.free_energy &&
+      summary_.free_energy_gap() <= options_.free_energy_gap) {
+    return StopReason::gap;
   }
   if (interrupted_) return StopReason::interrupted;
   if (summary_.iterations == options_.max_iterations) return StopReason::iterations;
@@ -120,16 +139,27 @@ void Monitor::keep_in_trace(const TracePoint& point) {
   std::erase_if(summary_.trace, skipped);
 }
 
-Summary Monitor::finish(StopReason reason) {
-  const double energy = summary_.energy;
+void Monitor::settle(double& lower, double upper, double terms) const {
   require<std::logic_error>(
-      !(summary_.lower_bound - energy > energy_rounding * (std::abs(energy) + cancelling_)),
-      "a fault in normprod: its lower bound of {} lies above a labeling's energy of {}",
-      summary_.lower_bound, energy);
+      !(lower - upper > energy_rounding * (std::abs(upper) + terms)),
+      "a fault in normprod: its lower bound of {} lies above its upper bound of {}", lower, upper);
+  lower = std::min(lower, upper);
+}
+
+Summary Monitor::finish(StopReason reason) {
+  settle(summary_.lower_bound, summary_.energy, cancelling_);
+  if (summary_.epsilon_bound) {
+    // A labeling is a belief without entropy, and no belief has more than the ε bound's worth.
+    const double most_entropy = *summary_.epsilon_bound;
+    const double from_lp = add_down(summary_.lower_bound, lowered(-most_entropy, 1e4));
+    summary_.free_energy = std::min(summary_.free_energy.value_or(HUGE_VAL), summary_.energy);
+    summary_.free_energy_bound = std::max(summary_.free_energy_bound.value_or(from_lp), from_lp);
+    settle(*summary_.free_energy_bound, *summary_.free_energy, cancelling_ + most_entropy);
+  }
   summary_.stop_reason = reason;
   latest_.seconds = summary_.seconds = seconds();
-  latest_.energy = energy;
-  latest_.lower_bound = summary_.lower_bound = std::min(summary_.lower_bound, energy);
+  latest_.energy = summary_.energy;
+  latest_.lower_bound = summary_.lower_bound;
   for (TracePoint& point : summary_.trace) {
     point.lower_bound = std::min(point.lower_bound, summary_.lower_bound);
   }

@@ -9,7 +9,7 @@
 
 namespace normprod {
 
-/// A search for a labeling stops on the gap; one for beliefs, on the residual.
+/// A search for a labeling stops on the gap; one for beliefs, on the residual or on their own gap.
 enum class Goal { labeling, beliefs };
 
 /// The stopping rule of both solvers. It keeps the best figures, the clock and the trace.
@@ -24,6 +24,13 @@ class Monitor {
   /// True if this is the least energy so far, so that the caller should keep its labeling.
   bool offer_energy(double energy);
   void offer_bound(double lower_bound);
+
+  /// What the beliefs at the ε asked for prove of the least free energy, and their θ·b.
+  void offer_free_energy(double lower, double upper, double expected_energy);
+  /// The entropy is convex, and ε times its greatest value is this.
+  void set_epsilon_bound(double bound) { summary_.epsilon_bound = bound; }
+  /// The gap must hold above this energy too, so that a constant in the costs does not close it.
+  void set_origin(double energy) { origin_ = energy; }
 
   /// True if a full trace wants figures from the coming iteration. It does so ever more rarely.
   bool trace_wants_figures() const;
@@ -43,6 +50,8 @@ class Monitor {
   /// How much of the iteration or time limit is used up, whichever is more; 0 with neither.
   double share_of_limit() const;
 
+  /// `relative_gap`, in units of energy.
+  double in_energy(double relative_gap) const;
   bool gap_reached() const;
   bool out_of_time() const;
   double seconds() const;
@@ -55,12 +64,14 @@ class Monitor {
   Summary finish(StopReason reason);
 
  private:
+  void settle(double& lower, double upper, double terms) const;
   void report(double now);
   void keep_in_trace(const TracePoint& point);
 
   const SolveOptions& options_;
   Goal goal_;
   double cancelling_;
+  double origin_ = 0;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Summary summary_;
   TracePoint latest_;

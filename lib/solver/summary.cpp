@@ -16,4 +16,10 @@ double relative_gap(double energy, double lower_bound) {
   return (energy - lower_bound) / std::abs(energy);
 }
 
+std::optional<double> Summary::free_energy_gap() const {
+  if (!free_energy || !free_energy_bound || !expected_energy) return std::nullopt;
+  const double difference = *free_energy - *free_energy_bound;
+  return difference == 0 ? 0 : difference / std::abs(*expected_energy);
+}
+
 }  // namespace normprod

@@ -101,6 +101,10 @@ bool add_all() {
   add_time_to_gap("potts_450x375x60", 1e-2, [] { return patchwork_model(450, 375, 60, potts); });
   add_time_to_gap("potts_1423x1186x60", 1e-2,
                   [] { return patchwork_model(1423, 1186, 60, potts); });
+  for (const int height : {1, 2, 8, 1000}) {
+    add_time_to_gap(fmt::format("thin_{}", height).c_str(), 1e-3,
+                    [=] { return patchwork_model(1'000'000 / height, height, 16, linear); });
+  }
   add_time_to_gap("truncated_150x150x256", 1e-3, [] {
     return restoration_model(150, {Penalty::quadratic, 25, 200});
   });

@@ -1,5 +1,6 @@
 #include <normprod/jobs/job.h>
 
+#include <fmt/core.h>
 #include <normprod/jobs/config.h>
 #include <tbb/task_arena.h>
 
@@ -37,6 +38,27 @@ void record_settings(Report& report, const Settings& settings, const SolveOption
   }
 }
 
+void warn_of_gap(Report& report, const SolveOptions& options, const Settings& settings) {
+  constexpr double wide_gap = 0.01;
+  const Summary& summary = report.summary;
+  if (options.free_energy_gap && !summary.free_energy && summary.stop_reason != StopReason::gap) {
+    report.warnings.push_back(fmt::format(
+        "This entropy is not convex, so its beliefs have no gap to stop on. With {} trw they have.",
+        settings.spell("entropy")));
+  }
+  const double gap =
+      summary.free_energy_gap().value_or(options.epsilon > 0 ? 0 : summary.relative_gap());
+  const bool gave_up = summary.stop_reason == StopReason::stalled ||
+                       (summary.stop_reason == StopReason::converged && options.epsilon == 0);
+  if (gave_up && gap > std::max(wide_gap, options.relative_gap)) {
+    report.warnings.push_back(
+        fmt::format("The solver stopped improving at a gap of {:.3g}%, so this answer may be that "
+                    "far from the best, "
+                    "or the bound that loose.",
+                    100 * gap));
+  }
+}
+
 }  // namespace
 
 Job::Job(Settings settings) : settings_(std::move(settings)) { apply_preset(settings_); }
@@ -59,6 +81,11 @@ SolveOptions Job::solve_options(const Settings& settings) const {
   if (settings.has("time-limit")) options.time_limit = settings.number("time-limit");
   if (settings.has("max-iterations")) options.max_iterations = settings.integer("max-iterations");
 
+  if (settings.has("gap")) options.acceptable_gap = 0;
+  if (settings.from_user("gap") && options.epsilon > 0) {
+    options.free_energy_gap = options.relative_gap;
+    if (!settings.from_user("residual") && options.entropy != Entropy::bethe) options.residual = 0;
+  }
   if ((settings.from_user("gap") || settings.from_user("residual")) &&
       !settings.from_user("max-iterations")) {
     options.max_iterations.reset();
@@ -74,6 +101,7 @@ Report Job::solve_with(const Settings& settings, const Progress& progress) {
   if (report.summary.stop_reason == StopReason::interrupted) {
     report.warnings.emplace_back("The run was interrupted; this is the best result so far.");
   }
+  warn_of_gap(report, options, settings);
   report.entropy = options.entropy.value_or(report.entropy);
   report.command = settings.vocabulary().job;
   record_settings(report, settings, options);

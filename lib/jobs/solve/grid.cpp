@@ -18,6 +18,8 @@ namespace {
 constexpr double label_updates = 1e10;
 constexpr double least_iterations = 50;
 constexpr double most_iterations = 100'000;
+/// Unless the user names a gap, one this near the default is not worth seconds of annealing.
+constexpr double acceptable_gap = 3e-3;
 
 std::string describe(const Shape& shape) {
   return shape.empty() ? "one number" : fmt::format("{}", fmt::join(shape, " × "));
@@ -36,6 +38,13 @@ GridProblem problem_of_shape(const Shape& shape) {
   return {.width = static_cast<int>(shape[1]),
           .height = static_cast<int>(shape[0]),
           .labels = static_cast<int>(shape[2])};
+}
+
+/// An image's axes are both long. A chain has one short axis too, but its other dwarfs the labels.
+bool looks_labels_first(const GridProblem& problem) {
+  constexpr int widest_aspect = 4;
+  const auto [shorter, longer] = std::minmax(problem.width, problem.labels);
+  return problem.height > 1 && 2 * problem.height <= shorter && longer <= widest_aspect * shorter;
 }
 
 /// NaN where unknown.
@@ -66,10 +75,6 @@ std::vector<ErrorFigure> label_errors(const GridLabeling& labeling, const cv::Ma
   }
   return {{"wrong_labels", "wrong labels", 100 * wrong / known, "%"},
           {"mean_error", "mean error", distance / known}};
-}
-
-std::size_t bytes_of(const NumbersView& numbers) {
-  return std::visit([](auto span) { return span.size_bytes(); }, numbers);
 }
 
 template <class T>
@@ -107,7 +112,8 @@ GridJob::GridJob(const GridInputs& inputs, Settings given)
 
 SolveOptions GridJob::defaults(std::optional<double> /*epsilon*/) const {
   const double iterations = label_updates / static_cast<double>(count_of(problem_.costs));
-  return {.residual = grid_residual,
+  return {.acceptable_gap = acceptable_gap,
+          .residual = grid_residual,
           .max_iterations =
               static_cast<int>(std::clamp(iterations, least_iterations, most_iterations))};
 }
@@ -147,6 +153,13 @@ Report GridJob::solve(const SolveOptions& options, const Progress& progress) {
         }).summary;
   } catch (const NotEnoughMemory& error) {
     throw NotEnoughMemory(error.needed + held, allowed);
+  }
+  if (looks_labels_first(problem_)) {
+    report.warnings.push_back(
+        fmt::format("The costs were taken as height × width × labels, so as {} labels on {} rows. "
+                    "If their labels "
+                    "come first, move that axis to the end.",
+                    problem_.labels, problem_.height));
   }
   record_model(report, problem_.smoothness, grid_options.update);
   if (!truth_.empty()) report.errors = label_errors(solution_.labeling, truth_);

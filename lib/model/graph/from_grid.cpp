@@ -19,7 +19,7 @@ FactorGraph to_factor_graph(const GridProblem& grid) {
   }
 
   const auto add_edge = [&](int from, int to, int edge) {
-    const double weight = count_of(grid.edge_weights) == 0 ? 1 : number_at(grid.edge_weights, edge);
+    const double weight = grid.edge_weight(edge);
     table.clear();
     for (int a = grid.offset(from); a < grid.offset(from) + labels; ++a) {
       for (int b = grid.offset(to); b < grid.offset(to) + labels; ++b) {

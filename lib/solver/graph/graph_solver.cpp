@@ -84,16 +84,14 @@ GraphSolution without_messages(const Problem& problem, Goal goal, Monitor& monit
   monitor.offer_bound(bound);
 
   const bool exact = graph.variable_count() == 0;
+  if (epsilon > 0 && exact) monitor.set_epsilon_bound(0);
   const StopReason done = goal == Goal::labeling ? StopReason::gap : StopReason::converged;
   Summary& summary = solution.summary;
   summary =
       monitor.finish(exact ? done : monitor.end_iteration(epsilon).value_or(StopReason::time));
   summary.lp_upper_bound = summary.energy;
   if (epsilon > 0) summary.residual = exact ? 0 : 1;
-  if (epsilon > 0 && exact) {
-    summary.expected_energy = summary.energy;
-    summary.epsilon_bound = 0;
-  }
+  if (epsilon > 0 && exact) summary.expected_energy = summary.energy;
   if (goal == Goal::beliefs) {
     solution.log_partition = {0 - add_down(lowered(bound / epsilon), -log_labelings), true};
   }

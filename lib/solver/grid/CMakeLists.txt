@@ -1,14 +1,20 @@
 target_sources(normprod_solver PRIVATE
   grid_solver.cpp
+  memory.cpp
+  certificate/free_energy.cpp
   engine/engine.cpp
-  engine/memory.cpp
   engine/scaling.cpp
   engine/workspace.cpp
+  moves/min_cut.cpp
+  moves/moves.cpp
   search/adaptive_engine.cpp
   search/belief_search.cpp
-  search/gaussian_fit.cpp
+  search/decoder.cpp
   search/labeling_search.cpp
-  search/window_search.cpp)
+  shortcuts/chain.cpp
+  shortcuts/folded_search.cpp
+  shortcuts/gaussian_fit.cpp
+  shortcuts/window_search.cpp)
 
 # The kernels keep vectors in arrays and structs, which rules out the targets whose vectors have no
 # fixed size. They also view one array as vectors and as numbers, and let the compiler vectorise

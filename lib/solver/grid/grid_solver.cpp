@@ -8,10 +8,12 @@
 #include <cmath>
 #include <utility>
 
-#include "grid/engine/memory.h"
+#include "grid/memory.h"
 #include "grid/search/belief_search.h"
 #include "grid/search/labeling_search.h"
-#include "grid/search/window_search.h"
+#include "grid/shortcuts/chain.h"
+#include "grid/shortcuts/folded_search.h"
+#include "grid/shortcuts/window_search.h"
 
 namespace normprod {
 namespace {
@@ -49,36 +51,55 @@ DualState in_windows_of(const GridProblem& problem, DualState dual) {
 struct GridSolver::State {
   DualState dual_state() {
     if (engine) return (*engine)->dual_state();
-    return windows ? windows->dual_state() : start;
+    return relaxation ? relaxation->dual_state() : start;
   }
 
   void restart_from(DualState dual) {
     engine.reset();
-    windows.reset();
+    relaxation.reset();
     start = dual.shares.empty() ? DualState{} : in_windows_of(problem, std::move(dual));
   }
 
   /// The lanes are scaled for one ε, so another needs a new engine.
-  grid::AdaptiveEngine& engine_for(Entropy entropy, double epsilon, const GridOptions& fitted) {
-    if (engine && engine->setup().entropy != entropy) restart_from({});
-    if (windows || (engine && engine->epsilon() != epsilon)) restart_from(dual_state());
-    if (!engine) engine.emplace(problem, fitted, entropy, epsilon, std::exchange(start, {}));
+  grid::AdaptiveEngine& engine_for(const SolveOptions& run) {
+    const grid::EngineSetup setup = setup_for(run);
+    if (engine && engine->setup().entropy != setup.entropy) restart_from({});
+    if (relaxation || (engine && engine->epsilon() != run.epsilon)) restart_from(dual_state());
+    if (!engine) engine.emplace(setup, run.epsilon, std::exchange(start, {}));
     return *engine;
   }
 
-  StopReason search_labeling(Entropy entropy, const GridOptions& fitted, Monitor& monitor) {
-    if (!engine && start.shares.empty() && grid::suits_windows(problem, fitted, entropy)) {
-      if (!windows) windows.emplace(problem, fitted);
-      if (const auto stop = windows->run(monitor, best)) return *stop;
+  grid::EngineSetup setup_for(const SolveOptions& run) const {
+    GridOptions fitted = options;
+    fitted.widest = grid::affordable_precision(problem, run, options);
+    return {problem, fitted, magnitudes, run.entropy.value_or(Entropy::trw)};
+  }
+
+  std::unique_ptr<grid::Relaxation> relaxation_for(const SolveOptions& run) const {
+    if (const int pieces = grid::FoldedSearch::pieces_for(problem, run); pieces > 1) {
+      return std::make_unique<grid::FoldedSearch>(problem, options, pieces);
     }
-    return grid::search_labeling(engine_for(entropy, 0, fitted), monitor, best);
+    const grid::EngineSetup setup = setup_for(run);
+    if (!grid::suits_windows(problem, setup.options, setup.entropy)) return nullptr;
+    return std::make_unique<grid::WindowSearch>(setup);
+  }
+
+  StopReason search_labeling(Monitor& monitor) {
+    const SolveOptions& run = monitor.options();
+    if (!engine && !relaxation && start.shares.empty()) relaxation = relaxation_for(run);
+    if (relaxation) {
+      if (const auto stop = relaxation->run(monitor, best)) return *stop;
+      if (!grid::fits(problem, run, options)) return StopReason::stalled;
+    }
+    return grid::search_labeling(engine_for(run), monitor, best);
   }
 
   GridProblem problem;
   GridOptions options;
+  grid::Magnitudes magnitudes;
   /// At most one of these three holds the dual state.
   DualState start;
-  std::optional<grid::WindowSearch> windows;
+  std::unique_ptr<grid::Relaxation> relaxation;
   std::optional<grid::AdaptiveEngine> engine;
   GridSolution best;
 };
@@ -90,6 +111,7 @@ GridSolver::GridSolver(const GridProblem& problem, const GridOptions& options)
   validate(problem);
   state_->problem = problem;
   state_->options = options;
+  state_->magnitudes = grid::measure(problem);
 }
 
 GridSolver::GridSolver(GridSolver&&) noexcept = default;
@@ -111,16 +133,17 @@ const GridSolution& GridSolver::run(const SolveOptions& options) & {
           "numbers away from the border");
   require(options.epsilon > 0 || !(state.options.beliefs || state.options.moments),
           "beliefs need an epsilon above 0");
-  GridOptions fitted = state.options;
-  fitted.widest = grid::affordable_precision(state.problem, options, state.options);
-  const Entropy entropy = grid::effective_entropy(state.problem, options);
+  monitor.set_origin(state.magnitudes.floor * static_cast<double>(state.problem.pixels()));
+  if (grid::is_exact_chain(state.problem, options.entropy.value_or(Entropy::trw))) {
+    return state.best = grid::solve_chain(state.setup_for(options), monitor);
+  }
 
   monitor.offer_bound(state.best.summary.lower_bound);
   if (options.epsilon > 0) {
-    state.best = grid::search_beliefs(state.engine_for(entropy, options.epsilon, fitted), monitor);
+    state.best = grid::search_beliefs(state.engine_for(options), monitor);
   } else {
     monitor.offer_energy(state.best.summary.energy);
-    const StopReason stop = state.search_labeling(entropy, fitted, monitor);
+    const StopReason stop = state.search_labeling(monitor);
     state.best.summary = monitor.finish(stop);
   }
   return state.best;

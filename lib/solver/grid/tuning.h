@@ -18,6 +18,9 @@ struct StepPolicy {
   double gain_decay = 1;
   double friction_decay = 1;
   double ramp = 100;
+  /// The first gain is greater by this share, which then falls by this factor in each iteration.
+  double boost = 0;
+  double boost_decay = 0.6;
   /// Start again from a warmer state when the ascent stalls.
   bool anneals = false;
 };
@@ -31,17 +34,9 @@ constexpr StepPolicy step_policy(Update update) {
           .outward_share = returns ? 0.4 : 0,
           .gain_decay = 0.45,
           .friction_decay = 0.4,
+          .boost = returns ? 2.0 : 0,
           .anneals = true};
 }
-
-struct AveragingTuning {
-  /// An average for labels weighs each pass this many times as much as the next.
-  double label_decay = 0.6;
-  /// An average for beliefs moves by this share in each pass.
-  double belief_rate = 0.15;
-  /// It costs an array, and pays only once the first steps have settled.
-  int first_for_beliefs = 8;
-};
 
 struct AnnealingTuning {
   /// The first round cools from where weak edges begin to melt: a typical weight over this.
@@ -63,17 +58,40 @@ struct LabelingTuning {
   int first_decoding = 32;
   int first_blind_decoding = 4;
   /// The gap that is left is about this × the bound's last rise × the iterations so far.
-  double gap_per_rise = 0.8;
-  /// Between decodings lie at most this share of the iterations so far, and at most so many.
+  double gap_per_rise = 0.6;
+  /// Between decodings lie at least and at most these shares of the iterations so far, and at most
+  /// so many.
+  double least_interval = 0.125;
   double decoding_interval = 0.5;
   int longest_interval = 50;
   int most_polishings = 6;
   /// From this iteration on, any gain in energy is worth polishing for.
   int long_run = 64;
+  /// Rounding is harmful if it may cost this share of the gap asked for. The precision is then
+  /// raised once the bound has less than the second share of the missing way left to rise.
+  double harmful_rounding = 0.5;
+  double hopeless_rise = 0.5;
+};
+
+struct MoveTuning {
+  /// Before this iteration, more iterations gain more than minimum cuts do.
+  int first_iteration = 8;
+  /// The doubtful pixels that get a move, for each label update so far.
+  double pixels_per_update = 8e-4;
+  /// Moves wait until the bound has this share of the gap asked for left to rise, and until the
+  /// iterations have grown by this factor since the last.
+  double ready_rise = 0.4;
+  double interval = 1.6;
+  /// Two labels are cut outright, from the first of these iterations on, if the ascent looks like
+  /// taking more than the second.
+  int first_binary_cut = 4;
+  double longest_binary_ascent = 24;
 };
 
 struct BeliefTuning {
   int first_reading = 8;
+  /// An average costs an array, and pays only once the first steps have settled.
+  int first_averaged = 8;
   int longest_interval = 200;
   /// A reading is idle unless the residual falls below this share of its least, or the bound closes
   /// this share of its distance from θ·b. So many in a row are a stall.
@@ -94,12 +112,21 @@ struct WindowTuning {
   double small_gap = 1e-4;
 };
 
+struct FoldTuning {
+  /// A grid no thicker than this is stacked to about so many rows.
+  int thickest = 16;
+  int rows = 128;
+  /// Its cuts are kept this rare, whatever the gap asked for.
+  double most_loss = 1e-3;
+};
+
 struct Tuning {
-  AveragingTuning averaging;
   AnnealingTuning annealing;
   LabelingTuning labeling;
+  MoveTuning moves;
   BeliefTuning beliefs;
   WindowTuning windows;
+  FoldTuning fold;
 };
 
 inline constexpr Tuning tuning;

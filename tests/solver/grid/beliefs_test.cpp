@@ -23,6 +23,15 @@ TEST_CASE("on a single row or column, beliefs and expected energy are exact") {
     CHECK(solution.summary.stop_reason == StopReason::converged);
     CHECK(solution.summary.expected_energy.value_or(NAN) ==
           Approx(exact.expected_energy).margin(1e-4));
+    double z = 0;
+    const double least = least_energy(model);
+    enumerate(model, [&](const GridLabeling&, double energy) {
+      z += std::exp((least - energy) / options.epsilon);
+    });
+    const double free_energy = least - options.epsilon * std::log(z);
+    CHECK(solution.summary.free_energy_bound.value_or(NAN) <= free_energy);
+    CHECK(solution.summary.free_energy.value_or(NAN) ==
+          Approx(free_energy).epsilon(0).margin(1e-8));
     CHECK(std::ranges::equal(solution.beliefs, exact.marginals, [](double ours, double truth) {
       return std::abs(ours - truth) < 1e-5;
     }));

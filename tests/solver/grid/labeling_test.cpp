@@ -101,6 +101,51 @@ TEST_CASE("integer costs give the answer of the same costs as doubles, with a wh
   CHECK((solution.labeling == solve(wide, {.relative_gap = 0}).labeling));
 }
 
+TEST_CASE("a constant added to every cost changes nothing") {
+  std::mt19937 random(8);
+  for (int round = 0; round < 9; ++round) {
+    GridMrf model = random_grid({30, 20, round < 3 ? 2 : 6}, random);
+    auto& costs = std::get<Buffer<double>>(model.costs);
+    const double least = std::ranges::min(costs);
+    for (double& cost : costs) cost = std::round(1024 * (cost - least)) / 1024;
+    const GridSolution plain = solve(model);
+    for (double& cost : costs) cost += 0x1p10;
+    const GridSolution raised = solve(model);
+    CHECK((raised.labeling == plain.labeling));
+    CHECK(raised.summary.lower_bound - 600 * 0x1p10 ==
+          Approx(plain.summary.lower_bound).epsilon(0).margin(1e-5));
+  }
+}
+
+TEST_CASE("weak edges beside strong ones are not rounded away") {
+  std::mt19937 random(9);
+  for (int round = 0; round < 30; ++round) {
+    GridMrf model = random_grid({3, 2, 6, 0, 300}, random);
+    model.smoothness = {static_cast<Penalty>(round % 3)};
+    for (double& weight : std::get<Buffer<double>>(model.edge_weights))
+      weight = random() % 3 == 0 ? 3 : 99'999;
+    CHECK(solve(model, {.relative_gap = 1e-6}).summary.energy ==
+          Approx(least_energy(model)).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("a parabola that was relaxed is made exact where it binds") {
+  constexpr int labels = 60;
+  GridMrf model{2,
+                2,
+                labels,
+                Buffer<float>(),
+                {Penalty::quadratic, 1},
+                Buffer<float>{1, 0, 1, 0, 1, 1, 0, 0}};
+  for (int k = 0; k < 4 * labels; ++k) {
+    std::get<Buffer<float>>(model.costs)
+        .push_back(k % labels == (k / labels % 2 == 0 ? 2 : 57) ? 0 : 4000);
+  }
+  const Summary summary = solve(model, {.relative_gap = 1e-4}).summary;
+  CHECK(summary.energy == Approx(2 * 55 * 55));
+  CHECK(summary.stop_reason == StopReason::gap);
+}
+
 TEST_CASE("thousands of labels") {
   std::mt19937 random(6);
   for (int round = 0; round < 4; ++round) {

@@ -107,7 +107,7 @@ TEST_CASE("under the plain update, each iteration gives a new best bound") {
 
 TEST_CASE("the memory limit bars a precision, and in the end the run") {
   std::mt19937 random(6);
-  const GridMrf model = random_grid({20, 20, 4}, random);
+  const GridMrf model = random_grid({32, 32, 4}, random);
   const SolveOptions fine{.epsilon = 1, .residual = 1e-9};
   const std::size_t bytes = solve_memory_bytes(model, fine);
   CHECK(solve(model, fine).summary.stop_reason == StopReason::converged);

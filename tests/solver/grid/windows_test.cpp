@@ -2,7 +2,7 @@
 
 #include "each_instruction_set.h"
 #include "grid/engine/engine.h"
-#include "grid/search/window_search.h"
+#include "grid/shortcuts/window_search.h"
 #include "oracles/grid_enumeration.h"
 #include "oracles/random_grid.h"
 
@@ -68,11 +68,25 @@ TEST_CASE("windows reach the gap, and agree with a search of all labels") {
     const SolveOptions options{.relative_gap = 1e-4};
     Monitor monitor(options, Goal::labeling);
     GridSolution windowed;
-    CHECK(WindowSearch(model, {}).run(monitor, windowed) == StopReason::gap);
+    CHECK(WindowSearch({model, {}, measure(model)}).run(monitor, windowed) == StopReason::gap);
     CHECK(monitor.summary().energy == testing::plain_energy(model, windowed.labeling));
     CHECK(monitor.summary().lower_bound <= whole.energy);
     CHECK(whole.lower_bound <= monitor.summary().energy);
   }
+}
+
+TEST_CASE("windows serve any convex costs, and no others") {
+  std::mt19937 random(6);
+  GridMrf model = restoration<float>(21, 18, random);
+  auto& costs = std::get<Buffer<float>>(model.costs);
+  for (float& cost : costs) cost = 10 * std::sqrt(cost);
+  REQUIRE(suits_windows(model, {}, Entropy::trw));
+  const SolveOptions options;
+  Monitor monitor(options, Goal::labeling);
+  GridSolution windowed;
+  CHECK(WindowSearch({model, {}, measure(model)}).run(monitor, windowed) == StopReason::gap);
+  for (float& cost : costs) cost = std::min(cost, 100.0F);
+  CHECK_FALSE(suits_windows(model, {}, Entropy::trw));
 }
 
 TEST_CASE("a cheap label far outside its window is still found") {

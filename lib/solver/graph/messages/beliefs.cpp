@@ -89,21 +89,24 @@ double Beliefs::free_energy(double epsilon) const {
   return expected_energy() + reduce_regions(graph, 0.0, correction, std::plus());
 }
 
-double Beliefs::lp_upper_bound() const {
+double Beliefs::upper_bound(double epsilon) const {
   const RegionGraph& graph = messages_.graph();
   if (!graph.is_factor_graph()) return infinity;
+  const CountingNumbers net = net_numbers(graph, messages_.numbers());
   const auto energy = [&](int region, Scratch& scratch) {
     // The repaired beliefs agree only to within rounding, which this margin covers.
     const std::span<const double> energies = graph.regions().energies(region);
-    const double reach = std::abs(std::ranges::min(energies)) + finite_spread(energies);
-    return repaired_energy(region, scratch) + 1e-13 * reach;
+    const double temperature = epsilon * net.regions[region];
+    const double reach = std::abs(std::ranges::min(energies)) + finite_spread(energies) +
+                         10 * std::abs(temperature) * std::log(energies.size());
+    return repaired_free_energy(region, temperature, scratch) + 1e-13 * reach;
   };
   return graph.constant() + reduce_regions(graph, 0.0, energy, std::plus());
 }
 
 /// Scales down the slices that exceed a variable's belief, and spreads the missing mass as the
 /// product of the variables' shortfalls.
-double Beliefs::repaired_energy(int region, Scratch& scratch) const {
+double Beliefs::repaired_free_energy(int region, double temperature, Scratch& scratch) const {
   const RegionGraph& graph = messages_.graph();
   const std::size_t size = of(region).size();
   const std::span<double> repaired(scratch.take<double>(3 * size), size);
@@ -134,8 +137,9 @@ double Beliefs::repaired_energy(int region, Scratch& scratch) const {
     }
     onto.for_each([&](int entry, int state) { filler[entry] *= ratio[state] / total; });
   }
-  const double* energies = graph.regions().energies(region).data();
-  return expectation(repaired, energies) + expectation(filler, energies);
+  std::ranges::transform(repaired, filler, repaired.begin(), std::plus());
+  const double energy = expectation(repaired, graph.regions().energies(region).data());
+  return temperature == 0 ? energy : energy - temperature * entropy(repaired);
 }
 
 }  // namespace normprod::graph

@@ -27,12 +27,13 @@ class Beliefs {
   /// θ·b − ε H̃(b), plus the messages' price for what disagreement is left. That makes its error
   /// second order in the residual.
   double free_energy(double epsilon) const;
-  /// θ·b after repairing the beliefs so that they agree exactly, and so at least the LP optimum.
-  /// Infinite if the repair lands on a forbidden entry, or the graph has more than two levels.
-  double lp_upper_bound() const;
+  /// θ·b − ε H̃(b) after repairing the beliefs so that they agree exactly. It is at least the least
+  /// free energy, and at ε = 0 the LP optimum. Infinite if the repair lands on a forbidden entry,
+  /// or the graph has more than two levels.
+  double upper_bound(double epsilon) const;
 
  private:
-  double repaired_energy(int region, Scratch& scratch) const;
+  double repaired_free_energy(int region, double temperature, Scratch& scratch) const;
 
   const MessagePassing& messages_;
   std::vector<double> probabilities_;

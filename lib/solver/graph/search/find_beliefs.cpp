@@ -27,6 +27,12 @@ struct Outcome {
   }
 };
 
+void certify(Iteration& iteration, const Beliefs& beliefs, Monitor& monitor) {
+  const double epsilon = monitor.options().epsilon;
+  monitor.offer_free_energy(iteration.dual_at(epsilon), beliefs.upper_bound(epsilon),
+                            beliefs.expected_energy());
+}
+
 class BeliefRun {
  public:
   BeliefRun(const Problem& problem, Monitor& monitor)
@@ -68,7 +74,7 @@ class BeliefRun {
     search_.find_any(epsilon_);
 
     beliefs.update(epsilon_);
-    Outcome outcome{reason, BeliefFigures(problem_, beliefs, monitor_),
+    Outcome outcome{reason, BeliefFigures(problem_, iteration, beliefs, monitor_),
                     log_partition(iteration, beliefs)};
     for (int variable = 0; variable < problem_.graph.variable_count(); ++variable) {
       outcome.marginals.emplace_back(beliefs.of(variable).begin(), beliefs.of(variable).end());
@@ -104,6 +110,9 @@ class BeliefRun {
       }
       beliefs.update(epsilon);
       const double residual = beliefs.residual();
+      if (problem_.options.free_energy_gap && problem_.method.convex && annealing.at_target()) {
+        certify(iteration, beliefs, monitor_);
+      }
       if (const auto reason = monitor_.end_iteration(epsilon, residual)) return *reason;
 
       const bool stuck = progress.reached(-std::log(residual), tuning.progress.least_fall);
@@ -169,19 +178,20 @@ GraphSolution find_beliefs(Problem& problem, Monitor& monitor) {
   return BeliefRun(problem, monitor).solve();
 }
 
-BeliefFigures::BeliefFigures(const Problem& problem, const Beliefs& beliefs, Monitor& monitor)
+BeliefFigures::BeliefFigures(const Problem& problem, Iteration& iteration, const Beliefs& beliefs,
+                             Monitor& monitor)
     : residual(beliefs.residual()),
       expected_energy(beliefs.expected_energy()),
-      lp_upper_bound(monitor.overdue() ? infinity : beliefs.lp_upper_bound()) {
+      lp_upper_bound(monitor.overdue() ? infinity : beliefs.upper_bound(0)) {
   if (!problem.method.convex) return;
-  epsilon_bound =
-      normprod::epsilon_bound(problem.graph, problem.method.numbers, problem.options.epsilon);
+  monitor.set_epsilon_bound(
+      epsilon_bound(problem.graph, problem.method.numbers, problem.options.epsilon));
+  if (!monitor.overdue()) certify(iteration, beliefs, monitor);
 }
 
 void BeliefFigures::add_to(Summary& summary) const {
   summary.residual = residual;
   summary.expected_energy = expected_energy;
-  summary.epsilon_bound = epsilon_bound;
   // A labeling is a consistent belief too.
   summary.lp_upper_bound =
       std::min(summary.lp_upper_bound.value_or(summary.energy), lp_upper_bound);

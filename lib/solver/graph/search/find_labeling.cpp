@@ -39,7 +39,8 @@ class LabelingRun {
     search_.find_any(options_.epsilon);
 
     std::optional<BeliefFigures> figures;
-    if (options_.epsilon > 0) figures.emplace(problem_, beliefs_at(options_.epsilon), monitor_);
+    if (options_.epsilon > 0)
+      figures.emplace(problem_, *iteration_, beliefs_at(options_.epsilon), monitor_);
     const StopReason ending = monitor_.gap_reached() ? StopReason::gap
                               : at_fixed_point       ? StopReason::converged
                                                      : StopReason::stalled;
@@ -157,7 +158,7 @@ class LabelingRun {
       if (!may_ascend()) return epsilon;
       search_.decode();
       if (epsilon > 0 && problem_.graph.is_factor_graph()) {
-        lp_upper_bound_ = std::min(lp_upper_bound_, beliefs_at(epsilon).lp_upper_bound());
+        lp_upper_bound_ = std::min(lp_upper_bound_, beliefs_at(epsilon).upper_bound(0));
       }
       if (annealing.at_target() || (options_.epsilon == 0 && lp_is_solved()) ||
           (search_.found() && stage.smoothing < gap_share * gap())) {

@@ -24,13 +24,14 @@ GraphSolution find_beliefs(Problem& problem, Monitor& monitor);
 
 /// What the beliefs at ε > 0 add to a summary.
 struct BeliefFigures {
-  BeliefFigures(const Problem& problem, const Beliefs& beliefs, Monitor& monitor);
+  /// Under a convex entropy, it also certifies them.
+  BeliefFigures(const Problem& problem, Iteration& iteration, const Beliefs& beliefs,
+                Monitor& monitor);
   void add_to(Summary& summary) const;
 
   double residual;
   double expected_energy;
   double lp_upper_bound;
-  std::optional<double> epsilon_bound;
 };
 
 }  // namespace normprod::graph

@@ -2,8 +2,10 @@
 
 #include <normprod/solver/grid_solver.h>
 
+#include <array>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "grid/engine/scaling.h"
 
@@ -34,8 +36,14 @@ struct Step {
   /// steps, and all of the momentum. Slack then spreads evenly, which saves more than it costs.
   double outward_share = 0;
   Averaging averaging = Averaging::none;
+  /// An average for labels weighs each pass this many times as much as the next.
+  double label_decay = 0.6;
+  /// An average for beliefs moves by this share in each pass.
+  double belief_rate = 0.15;
   /// Take each pixel's best label, and its margin if the options ask for it.
   bool read_labels = false;
+  /// With the labels, take the `Rivals` too.
+  bool read_rivals = false;
   /// Probably no pass will follow, so readying the next can wait until it is asked for.
   bool last = false;
 };
@@ -43,6 +51,12 @@ struct Step {
 struct BeliefFigures {
   double expected_energy = 0;
   double residual = 0;
+};
+
+/// The two labels that a pixel's marginal likes best.
+struct Rivals {
+  std::int32_t pixel;
+  std::array<std::int32_t, 2> labels;
 };
 
 /// The state of norm-product on one model, in one kind of lanes.
@@ -56,7 +70,7 @@ class Engine {
   /// The bound that the present state proves, for the price of a third of an iteration.
   virtual double lower_bound() = 0;
 
-  /// Takes each pixel's most probable label, and whatever else the options ask for.
+  /// Takes each pixel's beliefs and most probable label, and whatever else the options ask for.
   virtual BeliefFigures read_beliefs(double epsilon) = 0;
 
   /// Gives each column, then each row, its best labels given all the others.
@@ -65,10 +79,24 @@ class Engine {
   /// The labels last taken or polished.
   virtual GridLabeling labeling() = 0;
 
+  /// Of those last taken, about `count` in which the first leads least, in the order of the pixels.
+  virtual std::vector<Rivals> closest_rivals(std::size_t count) = 0;
+
+  /// Under `trw`: rounds the costs anew, so that the labels last taken or polished lose nothing by
+  /// it.
+  virtual void anchor_rounding() = 0;
+
+  /// From now on, at ε = 0, a parabola goes on in a straight line past this jump.
+  virtual void relax_beyond(int jump) = 0;
+
   /// Moves the per-pixel results last taken into `solution`.
   virtual void deliver(GridSolution& solution) = 0;
 
   virtual DualState dual_state() = 0;
+
+  /// Under `uniform`: [pixel][label], the messages from the pixel above, and from the one to the
+  /// left, in the units of the dual state.
+  virtual std::array<Buffer<float>, 2> edge_messages() = 0;
 };
 
 struct EngineSetup {

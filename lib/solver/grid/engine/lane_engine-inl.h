@@ -15,7 +15,6 @@
 #include "grid/passes/polish-inl.h"
 #include "grid/passes/readers-inl.h"
 #include "grid/passes/trw_pass-inl.h"
-#include "grid/tuning.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
@@ -48,8 +47,12 @@ class LaneEngine final : public Engine {
     finish_turning();
     if (splits() && step.averaging != Averaging::none && state_.averages.empty()) {
       state_.averages = {tiling_, labels_};
-      for_each_position([&](const Strip& strip, int y, V*)
+      for_each_position([&](const Strip& strip, int y, V*, const PixelMajor<V>&)
                             HWY_ATTR { fill(state_.averages.at(strip, y), labels_, all<V>(0)); });
+    }
+    if (step.read_rivals && readings_.leads.empty()) {
+      for (Plane<V>* plane : {&readings_.firsts, &readings_.seconds, &readings_.leads})
+        *plane = {planes_, rows};
     }
     const Exact column_minima = pass(columns, step);
     const Exact row_minima = pass(rows, step);
@@ -75,7 +78,7 @@ class LaneEngine final : public Engine {
   BeliefFigures read_beliefs(double epsilon) override {
     finish_turning();
     const std::size_t pixels = setup_.model.pixels();
-    if (setup_.options.beliefs) readings_.beliefs.resize(pixels * labels_);
+    readings_.beliefs.resize(pixels * labels_);
     if (setup_.options.moments) {
       readings_.mean.resize(pixels);
       readings_.deviation.resize(pixels);
@@ -119,17 +122,18 @@ class LaneEngine final : public Engine {
     }
   }
 
-  GridLabeling labeling() override {
-    const std::span<const std::int32_t> offsets = setup_.model.offsets;
-    if (offsets.empty()) {
-      return in_image_order<std::int32_t>(readings_.labels,
-                                          [](Lane<V> label, std::size_t) { return label; });
-    }
-    return in_image_order<std::int32_t>(
-        readings_.labels, [offset = offsets.data()](Lane<V> label, std::size_t pixel) {
-          return static_cast<std::int32_t>(label) + offset[pixel];
-        });
+  GridLabeling labeling() override { return with_offsets(readings_.labels); }
+
+  std::vector<Rivals> closest_rivals(std::size_t count) override {
+    return HWY_NAMESPACE::closest_rivals(setup_.model, readings_, count);
   }
+
+  void anchor_rounding() override {
+    finish_turning();
+    model_.read_costs(setup_, workers_, readings_.labels.transposed());
+  }
+
+  void relax_beyond(int jump) override { model_.shape.exact_radius = jump; }
 
   void deliver(GridSolution& solution) override {
     solution.beliefs = std::move(readings_.beliefs);
@@ -149,17 +153,32 @@ class LaneEngine final : public Engine {
                    units(),
                    labels_,
                    {model.offsets.begin(), model.offsets.end()}};
-    for_each_position([&](const Strip& strip, int y, V* shares) HWY_ATTR {
+    for_each_position([&](const Strip& strip, int y, V* shares,
+                          const PixelMajor<V>& turner) HWY_ATTR {
       if (y >= tiling_.height) return;
       const V* costs = model_.half_costs.at(strip, y);
       const V* potentials = state_.potentials.at(strip, y);
       for (int l = 0; l < labels_; ++l) shares[l] = subtract(potentials[l], starting(costs[l]));
-      float* out = &dual.shares[tiling_.pixel(strip, y) * labels_];
-      for (int lane = 0; lane < strip.chains; ++lane) {
-        for (int l = 0; l < labels_; ++l) *out++ = static_cast<float>(numbers(shares + l)[lane]);
-      }
+      turner.store(numbers(shares), dual.shares.data(), tiling_.pixel(strip, y), 1, strip.chains);
     });
     return dual;
+  }
+
+  std::array<Buffer<float>, 2> edge_messages() override {
+    std::array<Buffer<float>, 2> arriving;
+    if (setup_.entropy != Entropy::uniform) return arriving;
+    for (const Direction direction : {columns, rows}) {
+      arriving[direction].resize(setup_.model.pixels() * labels_);
+      for_each_strip(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
+        const PixelMajor<V> turner(labels_, workspace);
+        for (int i = 1; i < strip.length; ++i) {
+          turner.store(numbers(messages(strip) + (i - 1) * model_.shape.room()),
+                       arriving[direction].data(), tiling_.pixel(strip, i), tiling_.stride(strip),
+                       strip.chains);
+        }
+      });
+    }
+    return arriving;
   }
 
  private:
@@ -189,34 +208,35 @@ class LaneEngine final : public Engine {
   void start_potentials(const DualState& start) {
     assert(start.shares.empty() || start.shares.size() == setup_.model.pixels() * labels_);
     const double scale = units() / start.units;
-    for_each_position([&](const Strip& strip, int y, V* shares) HWY_ATTR {
-      const V* costs = model_.half_costs.at(strip, y);
-      V* potentials = state_.potentials.at(strip, y);
-      for (int l = 0; l < labels_; ++l) potentials[l] = starting(costs[l]);
-      fill(state_.carried.at(strip, y), labels_, all<V>(0));
-      if (start.shares.empty() || y >= tiling_.height) return;
+    for_each_position(
+        [&](const Strip& strip, int y, V* shares, const PixelMajor<V>& turner) HWY_ATTR {
+          const V* costs = model_.half_costs.at(strip, y);
+          V* potentials = state_.potentials.at(strip, y);
+          for (int l = 0; l < labels_; ++l) potentials[l] = starting(costs[l]);
+          fill(state_.carried.at(strip, y), labels_, all<V>(0));
+          if (start.shares.empty() || y >= tiling_.height) return;
 
-      constexpr double limit = ceiling(precision_of<V>);
-      const float* given = &start.shares[tiling_.pixel(strip, y) * labels_];
-      fill(shares, labels_, all<V>(0));
-      for (int lane = 0; lane < strip.chains; ++lane) {
-        for (int l = 0; l < labels_; ++l) {
-          numbers(shares + l)[lane] =
-              static_cast<Lane<V>>(std::min(std::max(*given++ * scale, -limit), limit));
-        }
-      }
-      for (int l = 0; l < labels_; ++l)
-        potentials[l] = within_ceiling(add(potentials[l], shares[l]));
-    });
+          using Stage = Lane<typename PixelMajor<V>::W>;
+          constexpr auto limit = static_cast<Stage>(ceiling(precision_of<V>));
+          const Stage* given =
+              numbers(turner.load(start.shares.data(), tiling_.pixel(strip, y), 1, strip.chains));
+          for (int k = 0; k < labels_ * side; ++k) {
+            const auto share = static_cast<Stage>(given[k] * scale);
+            numbers(shares)[k] = static_cast<Lane<V>>(share < -limit  ? -limit
+                                                      : share > limit ? limit
+                                                                      : share);
+          }
+          for (int l = 0; l < labels_; ++l)
+            potentials[l] = within_ceiling(add(potentials[l], shares[l]));
+        });
   }
 
   Exact pass(Direction direction, Step step) {
     if (std::exchange(carries_marginals_, false)) step.momentum = 0;
     const double temperature = chain_temperature(step.epsilon);
     const bool exact = temperature < coldest;
-    average_weight_ = step.averaging == Averaging::for_labels
-                          ? 1 + tuning.averaging.label_decay * average_weight_
-                          : 0;
+    average_weight_ =
+        step.averaging == Averaging::for_labels ? 1 + step.label_decay * average_weight_ : 0;
     return sum_over_strips(direction, [&](const Strip& strip, Workspace& workspace) HWY_ATTR {
       LabelReader<V> labels(strip, labels_, readings_);
       Observer<V>* reader = step.read_labels && direction == rows ? &labels : nullptr;
@@ -226,8 +246,8 @@ class LaneEngine final : public Engine {
           minima = reparametrise<Averaging::for_labels>(walker, state_, step, 1 / average_weight_,
                                                         exact, reader);
         } else if (step.averaging == Averaging::for_beliefs) {
-          minima = reparametrise<Averaging::for_beliefs>(
-              walker, state_, step, tuning.averaging.belief_rate, exact, reader);
+          minima = reparametrise<Averaging::for_beliefs>(walker, state_, step, step.belief_rate,
+                                                         exact, reader);
         } else {
           minima = reparametrise<Averaging::none>(walker, state_, step, 0, exact, reader);
         }
@@ -275,14 +295,26 @@ class LaneEngine final : public Engine {
     });
   }
 
-  /// Calls `task(strip of columns, y, room for one position)` all over the tiles.
+  /// Calls `task(strip of columns, y, room for one position, its turner)` all over the tiles.
   template <class Task>
   void for_each_position(const Task& task) {
     for_each_strip(rows, [&](const Strip& band, Workspace& workspace) HWY_ATTR {
       V* room = workspace.take<V>(labels_);
-      tiling_.for_each_position(band.index,
-                                [&](const Strip& strip, int y) HWY_ATTR { task(strip, y, room); });
+      const PixelMajor<V> turner(labels_, workspace);
+      tiling_.for_each_position(
+          band.index, [&](const Strip& strip, int y) HWY_ATTR { task(strip, y, room, turner); });
     });
+  }
+
+  GridLabeling with_offsets(const Plane<V>& labels) {
+    const std::span<const std::int32_t> offsets = setup_.model.offsets;
+    if (offsets.empty()) {
+      return in_image_order<std::int32_t>(labels, [](Lane<V> label, std::size_t) { return label; });
+    }
+    return in_image_order<std::int32_t>(
+        labels, [offset = offsets.data()](Lane<V> label, std::size_t pixel) {
+          return static_cast<std::int32_t>(label) + offset[pixel];
+        });
   }
 
   /// `value(number, pixel)` of each number in a plane that is laid out for the rows.
@@ -306,7 +338,7 @@ class LaneEngine final : public Engine {
   Workers workers_;
   const Tiling<V> tiling_;
   PlanePool<V> planes_;
-  const LaneModel<V> model_;
+  LaneModel<V> model_;
   const int labels_;
   State<V> state_;
   /// Reading the beliefs has overwritten the last step, so the next pass has no momentum.

@@ -32,16 +32,11 @@ T greatest_over_edges(const GridProblem& model, Value value) {
                               [](T a, T b) { return std::max(a, b); });
 }
 
-/// The lower quartile of the positive values at some evenly spread pixels, or 0 if there are none.
+/// The lower quartile of the positive values at some pixels, or 0 if there are none.
 template <class Value>
 double typical(const GridProblem& model, Value value) {
-  constexpr std::size_t samples = 101;
-  const std::size_t count = std::min(samples, model.pixels());
-  std::vector<double> values;
-  for (std::size_t k = 0; k < count; ++k) {
-    const double sample = value(k * model.pixels() / count);
-    if (sample > 0) values.push_back(sample);
-  }
+  std::vector<double> values = at_some_pixels(model, value);
+  std::erase_if(values, [](double sample) { return !(sample > 0); });
   if (values.empty()) return 0;
   const auto quartile = values.begin() + std::ssize(values) / 4;
   std::nth_element(values.begin(), quartile, values.end());
@@ -88,9 +83,12 @@ Magnitudes measure(const GridProblem& model) {
 
   std::visit(
       [&](const auto& costs) {
-        found.typical_spread = typical(model, [&](std::size_t p) {
-          return finite_spread(costs.subspan(p * model.labels, model.labels));
-        });
+        const auto of = [&](std::size_t p) {
+          return costs.subspan(p * model.labels, model.labels);
+        };
+        found.typical_spread = typical(model, [&](std::size_t p) { return finite_spread(of(p)); });
+        found.floor = std::ranges::min(
+            at_some_pixels(model, [&](std::size_t p) { return std::ranges::min(of(p)); }));
       },
       model.costs);
 
@@ -102,17 +100,31 @@ Magnitudes measure(const GridProblem& model) {
   return found;
 }
 
+double dearest_edge(const GridProblem& model, const Magnitudes& magnitudes) {
+  Smoothness strongest = model.smoothness;
+  strongest.weight = magnitudes.max_weight;
+  return strongest.cost(model.labels - 1 + magnitudes.max_shift);
+}
+
+double tightened(const Magnitudes& magnitudes, double bound) {
+  return magnitudes.integral ? std::ceil(bound) + 0.0 : bound;  // + 0.0 turns −0 into 0.
+}
+
 Scaling choose_scaling(const GridProblem& model, const Magnitudes& magnitudes, Precision precision,
                        Entropy entropy, double epsilon) {
   // A label whose cost exceeds what its four edges can give back, by many times the temperature,
   // has no belief. Such costs may be clipped.
-  Smoothness strongest = model.smoothness;
-  strongest.weight = magnitudes.max_weight;
-  const double dearest_edge = strongest.cost(model.labels - 1 + magnitudes.max_shift);
+  const double dearest = dearest_edge(model, magnitudes);
   const double margin = (entropy == Entropy::uniform ? 96 : 32) * epsilon;
-  const double lossless_range = 5 * dearest_edge + margin;
-  // In 16 bits, small differences matter more than marginals above three edges' worth.
-  const double range = precision == Precision::int16 ? 3 * dearest_edge + margin : lossless_range;
+  const double lossless_range = 5 * dearest + margin;
+  // In 16 bits, small differences matter more than marginals above three edges' worth. A labeling
+  // seldom pays for a jump that dwarfs the costs, so there a parabola may be cut short too.
+  const bool cuts_parabola = epsilon == 0 && model.smoothness.penalty == Penalty::quadratic;
+  const double likely_edge =
+      cuts_parabola
+          ? std::min(dearest, 4 * std::max(magnitudes.typical_spread, 16 * magnitudes.max_weight))
+          : dearest;
+  const double range = precision == Precision::int16 ? 3 * likely_edge + margin : lossless_range;
   const double most_units =
       ceiling(precision) / std::max({range, magnitudes.typical_spread / 1024, 1e-150});
 

@@ -1,4 +1,5 @@
-// Data costs into lanes: scaled, rounded down, and measured from each pixel's least.
+// Data costs into lanes: scaled, measured from each pixel's least, and rounded down in such a way
+// that one label, its anchor, loses nothing.
 
 #if defined(NORMPROD_GRID_LANE_COSTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef NORMPROD_GRID_LANE_COSTS_INL_H
@@ -7,8 +8,7 @@
 #define NORMPROD_GRID_LANE_COSTS_INL_H
 #endif
 
-#include "grid/engine/workspace.h"
-#include "grid/layout/transpose-inl.h"
+#include "grid/layout/pixel_major-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
@@ -29,26 +29,20 @@ class CostReader {
       : source_(source),
         labels_(labels),
         units_(sizeof(Stage) == 4 ? std::clamp(units, 0x1p-100, 0x1p100) : units),
-        by_pixel_(workspace.take<Stage>((labels + side) * side)),
-        by_label_(workspace.take<W>((labels + step) * groups)) {
-    std::fill_n(by_pixel_, (labels + side) * side, 0);
-  }
+        turner_(labels, workspace) {}
 
   /// Puts `count` pixels, `stride` apart, into the first lanes of `costs`, and 0 into the others.
-  void read(std::size_t first_pixel, std::size_t stride, int count, V* costs) {
-    const std::size_t labels = labels_;
-    const Source* first = &source_[first_pixel * labels];
-    if (stride == 1) {
-      convert(first, count * labels, by_pixel_);
-    } else {
-      for (int k = 0; k < count; ++k)
-        convert(first + k * stride * labels, labels, by_pixel_ + k * labels);
-    }
-    std::fill(by_pixel_ + count * labels, by_pixel_ + side * labels, 0);
-
+  /// Without `anchors`, each pixel's is its cheapest label.
+  void read(std::size_t first_pixel, std::size_t stride, int count, V* costs,
+            const Lane<V>* anchors = nullptr) {
+    W* given = turner_.load(source_.data(), first_pixel, stride, count);
     W leasts[groups];
-    for (int group = 0; group < groups; ++group) leasts[group] = scale_group(group);
-    convert(numbers(by_label_), labels * side, numbers(costs));
+    W labels[groups];
+    if (anchors != nullptr) convert(anchors, side, numbers(labels));
+    for (int group = 0; group < groups; ++group) {
+      leasts[group] = scale(given + group, anchors != nullptr ? &labels[group] : nullptr);
+    }
+    convert(numbers(given), labels_ * side, numbers(costs));
 
     double sum = 0;
     double magnitude = 0;
@@ -57,47 +51,46 @@ class CostReader {
       sum += numbers(leasts)[lane];
       magnitude += std::abs(numbers(leasts)[lane]);
     }
-    base = base + Base{sum / units_, magnitude / units_};
+    base = base + Base{sum, magnitude};
   }
 
   /// Of all the pixels read so far.
   Base base;
 
  private:
-  /// Scaling by a power of two and rounding down are both exact in this type.
+  /// Scaling by a power of two and rounding down are exact in this type, and so are whole
+  /// differences.
   using Stage =
       std::conditional_t<std::is_integral_v<Source> && sizeof(Lane<V>) <= 4, float, double>;
   using W = Vector<Stage>;
   static constexpr int side = lane_count<V>;
-  static constexpr int step = lane_count<W>;
-  static constexpr int groups = side / step;
+  static constexpr int groups = PixelMajor<V, Stage>::groups;
 
-  /// Turns one `W` of pixels from [pixel][label] into [label][pixel]. Returns their least costs.
-  HWY_INLINE W scale_group(int group) const {
-    const int labels = labels_;
+  /// Scales one group of pixels in place, and returns the costs that have become 0.
+  HWY_INLINE W scale(W* costs, const W* anchors) const {
+    const int end = labels_ * groups;
+    W least = costs[0];
+    for (int at = groups; at < end; at += groups) least = hn::Min(least, costs[at]);
     const W units = all<W>(units_);
-    const Stage* pixels = by_pixel_ + group * step * labels;
-    W* scaled = by_label_ + group;
-    for (int label = 0; label < labels; label += step) {
-      transpose<W>(
-          [&](int k) HWY_ATTR { return hn::LoadU(hn::DFromV<W>(), pixels + k * labels + label); },
-          [&](int k, W cost)
-              HWY_ATTR { scaled[(label + k) * groups] = hn::Floor(hn::Mul(cost, units)); });
-    }
-    W least = scaled[0];
-    for (int label = 1; label < labels; ++label) least = hn::Min(least, scaled[label * groups]);
     const W limit = all<W>(ceiling(precision_of<V>));
-    for (int label = 0; label < labels; ++label) {
-      scaled[label * groups] = hn::Min(hn::Sub(scaled[label * groups], least), limit);
+    W anchor = least;
+    for (int l = 0; anchors != nullptr && l < labels_; ++l) {
+      const W cost = costs[l * groups];
+      const auto unclipped = hn::Lt(hn::Mul(hn::Sub(cost, least), units), limit);
+      anchor = hn::IfThenElse(hn::And(hn::Eq(*anchors, all<W>(l)), unclipped), cost, anchor);
     }
-    return least;
+    const W height = hn::Ceil(hn::Mul(hn::Sub(anchor, least), units));
+    for (int at = 0; at < end; at += groups) {
+      costs[at] =
+          hn::Min(hn::Add(hn::Floor(hn::Mul(hn::Sub(costs[at], anchor), units)), height), limit);
+    }
+    return hn::Sub(anchor, hn::Div(height, units));
   }
 
   const std::span<const Source> source_;
   const int labels_;
   const double units_;
-  Stage* const by_pixel_;
-  W* const by_label_;
+  const PixelMajor<V, Stage> turner_;
 };
 
 }  // namespace normprod::grid::HWY_NAMESPACE

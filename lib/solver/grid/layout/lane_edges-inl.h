@@ -49,17 +49,11 @@ class EdgeReader {
         truncation_(model_.smoothness.penalty == Penalty::potts
                         ? 1
                         : std::min(model_.smoothness.truncation, 0x1p50)) {
-    const bool quadratic = model_.smoothness.penalty == Penalty::quadratic;
-    const double reach = std::ceil(quadratic ? std::sqrt(truncation_) : truncation_);
-    const double max_weight = setup.magnitudes.max_weight * setup.scaling.units;
-    const double longest_jump = model_.labels - 1 + setup.magnitudes.max_shift;
-    penalty_at_reach_ = quadratic ? reach * reach : reach;
-    shape = {.labels = model_.labels,
-             .penalty = model_.smoothness.penalty,
-             .radius = static_cast<int>(std::clamp(reach - 1, 0.0, longest_jump)),
-             .max_shift = std::min(setup.magnitudes.max_shift, max_shift),
-             .max_weight = std::min(max_weight, max_cost),
-             .max_cap = std::min(max_weight * truncation_, max_cost)};
+    shape = message_shape(model_, setup.magnitudes.max_shift,
+                          setup.magnitudes.max_weight * setup.scaling.units, max_cost);
+    shape.max_shift = std::min(shape.max_shift, max_shift);
+    const double reach = shape.radius + 1;
+    penalty_at_reach_ = shape.penalty == Penalty::quadratic ? reach * reach : reach;
   }
 
   EdgePlanes<V> read(Direction direction, PlanePool<V>& pool) const {

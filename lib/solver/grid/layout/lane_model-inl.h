@@ -20,9 +20,9 @@ namespace normprod::grid::HWY_NAMESPACE {
 inline double proven_bound(const EngineSetup& setup, const Base& base, Exact minima) {
   assert(base.magnitude >= 0 && setup.scaling.units > 0);
   const long double above_base = static_cast<long double>(minima) / setup.scaling.units;
-  const auto bound = static_cast<double>(base.sum + above_base -
-                                         0x1p-40 * (base.magnitude + std::abs(above_base)));
-  return setup.magnitudes.integral ? std::ceil(bound) + 0.0 : bound;  // + 0.0 turns −0 into 0.
+  return tightened(setup.magnitudes,
+                   static_cast<double>(base.sum + above_base -
+                                       rounding_margin * (base.magnitude + std::abs(above_base))));
 }
 
 template <class V>
@@ -33,7 +33,12 @@ struct LaneModel {
     shape = reader.shape;
     for (const Direction direction : {columns, rows})
       edges[direction] = reader.read(direction, pool);
-    std::visit([&](const auto& source) { read_costs(source, setup.scaling.units, pool.workers); },
+    read_costs(setup, pool.workers, {});
+  }
+
+  /// `anchors` is laid out for the columns, or empty. See `CostReader`.
+  void read_costs(const EngineSetup& setup, Workers& workers, const Plane<V>& anchors) {
+    std::visit([&](auto source) { read_costs(source, setup.scaling.units, workers, anchors); },
                setup.model.costs);
   }
 
@@ -47,12 +52,14 @@ struct LaneModel {
 
  private:
   template <class Source>
-  void read_costs(std::span<const Source> source, double units, Workers& workers) {
+  void read_costs(std::span<const Source> source, double units, Workers& workers,
+                  const Plane<V>& anchors) {
     base = workers.sum(tiling.strips(rows), [&](int band, Workspace& workspace) HWY_ATTR {
       CostReader<V, Source> reader(source, shape.labels, units / 2, workspace);
       tiling.for_each_position(band, [&](const Strip& strip, int y) HWY_ATTR {
         if (y >= tiling.height) return fill(half_costs.at(strip, y), shape.labels, all<V>(0));
-        reader.read(tiling.pixel(strip, y), 1, strip.chains, half_costs.at(strip, y));
+        reader.read(tiling.pixel(strip, y), 1, strip.chains, half_costs.at(strip, y),
+                    anchors.empty() ? nullptr : anchors.line(y) + strip.first_chain);
       });
       return reader.base;
     });

@@ -61,6 +61,9 @@ struct Tiling {
     return strip.direction == columns ? position * width + chain : chain * width + position;
   }
 
+  /// From that pixel to the one in the next lane.
+  std::size_t stride(const Strip& strip) const { return strip.direction == columns ? 1 : width; }
+
   /// Calls `task(strip of columns, y)` all over one row of tiles, padding included, in the order
   /// of a volume's memory.
   template <class Task>
@@ -127,7 +130,7 @@ HWY_NOINLINE void transpose_tile(int labels, std::size_t stride, const V* from, 
 template <class V>
 struct PlanePool {
   static constexpr int side = lane_count<V>;
-  static constexpr int capacity = 16;
+  static constexpr int capacity = 20;
 
   PlanePool(Tiling<V> grid, Workers& threads) : tiling(grid), workers(threads) {
     const std::size_t width = tiling.strips(columns) * side;

@@ -34,6 +34,8 @@ struct MessageShape {
   /// Longer jumps cost the cap, or cannot occur.
   int radius = 0;
   int max_shift = 0;
+  /// At T = 0, a parabola goes on in a straight line past this jump. That can only lower a message.
+  int exact_radius = GridProblem::max_offset * 4;
   /// The greatest weight and cap, in the lanes' units.
   double max_weight = 0;
   double max_cap = 0;
@@ -44,6 +46,22 @@ struct MessageShape {
   /// Vectors to set aside for one message.
   int room() const { return (labels + label_block - 1) / label_block * label_block; }
 };
+
+/// `max_weight` is in the lanes' units, which clip every weight and cap at `max_cost`.
+inline MessageShape message_shape(const GridProblem& model, int max_shift, double max_weight,
+                                  double max_cost) {
+  const Smoothness& smoothness = model.smoothness;
+  const double truncation =
+      smoothness.penalty == Penalty::potts ? 1 : std::min(smoothness.truncation, 0x1p50);
+  const double reach =
+      std::ceil(smoothness.penalty == Penalty::quadratic ? std::sqrt(truncation) : truncation);
+  return {.labels = model.labels,
+          .penalty = smoothness.penalty,
+          .radius = static_cast<int>(std::clamp(reach - 1, 0.0, model.labels - 1.0 + max_shift)),
+          .max_shift = max_shift,
+          .max_weight = std::min(max_weight, max_cost),
+          .max_cap = std::min(max_weight * truncation, max_cost)};
+}
 
 /// What an edge costs when its labels differ by a given jump.
 template <class V>
@@ -189,6 +207,7 @@ class HardMessenger final : public Messenger<V> {
             shape,
             8 + (shape.penalty == Penalty::quadratic ? std::min(shape.radius, wide_radius) : 0),
             workspace),
+        exact_radius(shape.exact_radius),
         hull_(workspace.take<int>(shape.labels)) {}
 
   void send(const Edge<V>& edge, V least, V* out) override {
@@ -199,7 +218,10 @@ class HardMessenger final : public Messenger<V> {
     }
     const V cap = edge.cap;
     const bool linear = !this->quadratic_;
-    const int longest_convolution = linear ? this->short_radius : wide_radius;
+    const bool relaxes = !linear && exact_radius < wide_radius;
+    const int longest_convolution = linear    ? this->short_radius
+                                    : relaxes ? exact_radius
+                                              : wide_radius;
     const int radius = this->tabulate_factors(MinPlus<V>(), edge,
                                               std::min(this->radius_, longest_convolution + 1));
 
@@ -211,6 +233,10 @@ class HardMessenger final : public Messenger<V> {
       }
       if (linear) {
         linear_envelope(source, edge.weight, span, message);
+      } else if (relaxes) {
+        convolve(MinPlus<V>(), source, this->factors_, exact_radius, span,
+                 [=](int j, V value) HWY_ATTR { message[j] = value; });
+        linear_envelope(message, slope_after(exact_radius, edge.weight), span, message);
       } else {
         parabola_envelope(source, this->labels_, edge.weight, span, hull_, message);
       }
@@ -218,19 +244,18 @@ class HardMessenger final : public Messenger<V> {
     });
   }
 
-  /// A lower bound on `send`'s message for quadratic smoothness and no shifts, in less time: past
-  /// `radius`, the parabola goes on in a straight line.
-  void send_relaxed(const Edge<V>& edge, V least, int radius, V* out) {
-    const Span span{0, this->labels_};
-    const int exact = this->tabulate_factors(MinPlus<V>(), edge, std::min(radius, this->radius_));
-    convolve(MinPlus<V>(), this->source_, this->factors_, exact, span,
-             [=](int j, V value) HWY_ATTR { out[j] = hn::Min(subtract(value, least), edge.cap); });
-    linear_envelope(out, hn::Mul(edge.weight, all<V>(2 * exact + 1)), span, out);
-  }
+  /// See `MessageShape`.
+  int exact_radius;
 
  private:
   /// From here on, one lane's envelope at a time beats a convolution of all lanes.
   static constexpr int wide_radius = 32 * lane_count<V>;
+
+  static HWY_INLINE V slope_after(int jump, V weight) {
+    const double factor = 2 * jump + 1;
+    return hn::Mul(hn::Min(weight, all<V>(std::floor(ceiling(precision_of<V>) / factor))),
+                   all<V>(factor));
+  }
 
   int* const hull_;
 };

@@ -19,13 +19,49 @@ template <class V>
 struct Readings {
   Plane<V> labels;
   Plane<V> margins;
+  /// See `Rivals`.
+  Plane<V> firsts;
+  Plane<V> seconds;
+  Plane<V> leads;
   /// In the image's order, with labels counted from each pixel's offset.
   Buffer<float> beliefs;
   Buffer<float> mean;
   Buffer<float> deviation;
 };
 
-/// Takes each pixel's best label, and its margin if there is a plane for that.
+/// See `Engine::closest_rivals`.
+template <class V>
+std::vector<Rivals> closest_rivals(const GridProblem& model, const Readings<V>& readings,
+                                   std::size_t count) {
+  constexpr std::size_t samples = 4001;
+  const Plane<V> leads = readings.leads.transposed();
+  std::vector<double> sample = at_some_pixels(
+      model,
+      [&](std::size_t pixel) { return leads.line(pixel / model.width)[pixel % model.width]; },
+      samples);
+  const auto doubt =
+      sample.begin() + std::min(count * sample.size() / model.pixels(), sample.size() - 1);
+  std::ranges::nth_element(sample, doubt);
+  const V longest_lead = all<V>(*doubt);
+
+  std::vector<Rivals> found;
+  for (int y = 0; y < model.height; ++y) {
+    for (int first = 0; first < model.width; first += lane_count<V>) {
+      if (hn::AllTrue(hn::DFromV<V>(), hn::Gt(leads.load(y, first), longest_lead))) continue;
+      for (int x = first; x < std::min(first + lane_count<V>, model.width); ++x) {
+        if (leads.line(y)[x] > *doubt) continue;
+        const int pixel = y * model.width + x;
+        const auto label = [&](const Plane<V>& plane) {
+          return model.offset(pixel) + static_cast<int>(plane.line(x)[y]);
+        };
+        found.push_back({pixel, {label(readings.firsts), label(readings.seconds)}});
+      }
+    }
+  }
+  return found;
+}
+
+/// Takes each pixel's best label, and its rivals and its margin if there are planes for those.
 template <class V>
 class LabelReader final : public Observer<V> {
  public:
@@ -35,6 +71,7 @@ class LabelReader final : public Observer<V> {
   void visit(const Visit<V>& visit) override {
     const V best = label_of(visit.least, visit.marginal, labels_);
     readings_.labels.store(visit.position, first_chain_, best);
+    if (!readings_.leads.empty()) read_rivals(visit, best);
     if (readings_.margins.empty()) return;
     V rival = top<V>();
     V distance = best;
@@ -47,6 +84,20 @@ class LabelReader final : public Observer<V> {
   }
 
  private:
+  void read_rivals(const Visit<V>& visit, V best) {
+    V cost = top<V>();
+    V second = best;
+    V label = all<V>(0);
+    for (int l = 0; l < labels_; ++l, label = hn::Add(label, all<V>(1))) {
+      const auto better = hn::AndNot(hn::Eq(label, best), hn::Lt(visit.marginal[l], cost));
+      cost = hn::IfThenElse(better, visit.marginal[l], cost);
+      second = hn::IfThenElse(better, label, second);
+    }
+    readings_.firsts.store(visit.position, first_chain_, best);
+    readings_.seconds.store(visit.position, first_chain_, second);
+    readings_.leads.store(visit.position, first_chain_, subtract(cost, visit.least));
+  }
+
   const int first_chain_;
   const int labels_;
   Readings<V>& readings_;
@@ -136,7 +187,8 @@ class BeliefReader final : public Observer<V> {
         own_(labels_, temperature, workspace),
         other_(labels_, temperature, workspace),
         edge_costs_(workspace.take<V>(model.shape.room())),
-        blend_(workspace.take<V>(labels_)) {}
+        blend_(workspace.take<V>(labels_)),
+        turner_(labels_, workspace) {}
 
   void visit(const Visit<V>& visit) override {
     own_.set(visit.marginal, visit.least, visit.share);
@@ -156,9 +208,9 @@ class BeliefReader final : public Observer<V> {
       return add(part(half, subtract(visit.marginal[l], visit.least)), part(half, carried[l]));
     });
     label_reader_.visit({visit.position, blend_, least, visit.share});
-    if (readings_.beliefs.empty() && readings_.mean.empty()) return;
     own_.set(blend_, least, visit.share);
-    if (!readings_.beliefs.empty()) write_beliefs(visit.position);
+    turner_.store(own_.of_label(0), readings_.beliefs.data(), pixel(visit.position, 0),
+                  strip_.length, strip_.chains);
     if (!readings_.mean.empty()) write_moments(visit.position);
   }
 
@@ -192,13 +244,6 @@ class BeliefReader final : public Observer<V> {
     return static_cast<std::size_t>(strip_.first_chain + lane) * strip_.length + x;
   }
 
-  void write_beliefs(int x) {
-    for (int lane = 0; lane < strip_.chains; ++lane) {
-      float* beliefs = &readings_.beliefs[pixel(x, lane) * labels_];
-      for (int l = 0; l < labels_; ++l) beliefs[l] = static_cast<float>(own_.of_label(l)[lane]);
-    }
-  }
-
   void write_moments(int x) {
     Real mean[lane_count<V>];
     Real variance[lane_count<V>];
@@ -222,6 +267,7 @@ class BeliefReader final : public Observer<V> {
   /// For each label here, the mean cost of the edge that leads here.
   V* const edge_costs_;
   V* const blend_;
+  const PixelMajor<V> turner_;
   double expected_[lane_count<V>] = {};
 };
 

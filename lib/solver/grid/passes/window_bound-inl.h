@@ -29,7 +29,7 @@ class WindowChains {
         labels_(shape.labels),
         units_(setup.scaling.units),
         scale_(setup.scaling.units / dual.units),
-        stride_(strip.direction == columns ? 1 : tiling_.width),
+        stride_(tiling_.stride(strip)),
         reader_(source, labels_, setup.scaling.units / 2, workspace),
         messenger_(shape, workspace),
         half_costs_(workspace.take<V>(labels_)),
@@ -50,7 +50,8 @@ class WindowChains {
       });
       totals.include(least);
       if (i + 1 == strip_.length) break;
-      messenger_.send_relaxed(edges.load(i, strip_.first_chain), least, longest_jump(i), incoming_);
+      messenger_.exact_radius = longest_jump(i);
+      messenger_.send(edges.load(i, strip_.first_chain), least, incoming_);
     }
     return totals.of_first(strip_.chains);
   }

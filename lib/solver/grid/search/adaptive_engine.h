@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <memory>
 
 #include "annealing.h"
@@ -14,8 +15,7 @@ namespace normprod::grid {
 class AdaptiveEngine {
  public:
   /// `epsilon` is the highest temperature that the lanes must have room for.
-  AdaptiveEngine(const GridProblem& model, const GridOptions& options, Entropy entropy,
-                 double epsilon, const DualState& start);
+  AdaptiveEngine(const EngineSetup& setup, double epsilon, const DualState& start);
 
   Engine* operator->() const { return engine_.get(); }
   const EngineSetup& setup() const { return setup_; }
@@ -36,6 +36,11 @@ class AdaptiveEngine {
   bool can_raise_precision() const { return setup_.scaling.precision < setup_.options.widest; }
   void raise_precision();
 
+  /// A long parabola is dear to convolve with, so at ε = 0 it is first relaxed to its tangent
+  /// beyond a likely jump. This makes it exact up to `jump`, and says whether it was not.
+  bool make_exact_up_to(int jump);
+  bool is_relaxed() const { return exact_radius_ < INT_MAX; }
+
   /// Gives the trace the energy of the labels last taken, and the bound, found now unless known.
   void trace(Monitor& monitor, std::optional<double> known_bound) const;
 
@@ -46,6 +51,7 @@ class AdaptiveEngine {
   double epsilon_;
   StepPolicy policy_;
   int iterations_ = 0;
+  int exact_radius_;
   std::unique_ptr<Engine> engine_;
 };
 

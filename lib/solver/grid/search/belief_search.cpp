@@ -5,20 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "grid/certificate/free_energy.h"
+
 namespace normprod::grid {
 namespace {
 
-constexpr BeliefTuning tuned = tuning.beliefs;
+const BeliefTuning& tuned = tuning.beliefs;
 
-/// ε times the greatest value of the entropy, where that is convex.
-std::optional<double> epsilon_bound(const GridProblem& model, Entropy entropy, double epsilon) {
+/// ε times the greatest value of a convex entropy.
+double epsilon_bound(const GridProblem& model, Entropy entropy, double epsilon) {
   const auto pixels = static_cast<double>(model.pixels());
   const double edges = 2 * pixels - model.width - model.height;
-  const double per_variable = epsilon * std::log(model.labels);
-  if (entropy == Entropy::uniform) return std::max(2 * edges, 1.0) * per_variable;
-  const bool tree = std::min(model.width, model.height) == 1;
-  if (entropy == Entropy::trw || tree) return pixels * per_variable;
-  return std::nullopt;
+  return epsilon * std::log(model.labels) * (entropy == Entropy::uniform ? 2 * edges : pixels);
 }
 
 /// The lanes hold no infinity, so they leave a forbidden label a trace of belief.
@@ -43,7 +41,10 @@ class BeliefSearch {
         options_(monitor.options()),
         monitor_(monitor),
         engine_(engine),
-        next_reading_(std::min(model_.width, model_.height) == 1 ? 1 : tuned.first_reading) {}
+        convex_(engine.setup().entropy != Entropy::bethe) {
+    if (convex_)
+      monitor.set_epsilon_bound(epsilon_bound(model_, engine.setup().entropy, options_.epsilon));
+  }
 
   GridSolution run() {
     // A high temperature pulls the split away from the best bound, so the first may be the best.
@@ -59,26 +60,18 @@ class BeliefSearch {
       if (!rose_from(bound_before)) break;
     }
     if (!just_read_) read();
+    if (!just_certified_) certify();
 
-    GridSolution solution;
+    GridSolution solution = std::move(latest_);
+    if (!engine_.setup().options.beliefs) solution.beliefs = {};
     solution.labeling = engine_->labeling();
     monitor_.offer_energy(feasible_energy(model_, solution.labeling));
-    engine_->deliver(solution);
     if (!model_.offsets.empty()) {
       for (std::size_t p = 0; p < solution.mean.size(); ++p) solution.mean[p] += model_.offsets[p];
     }
-    std::visit(
-        [&]<class T>(std::span<const T> costs) {
-          if constexpr (std::is_floating_point_v<T>)
-            clear_forbidden(model_, costs, solution.beliefs);
-        },
-        model_.costs);
-
     solution.summary = monitor_.finish(stop);
     solution.summary.expected_energy = figures_.expected_energy;
     solution.summary.residual = figures_.residual;
-    solution.summary.epsilon_bound =
-        epsilon_bound(model_, engine_.setup().entropy, options_.epsilon);
     return solution;
   }
 
@@ -89,13 +82,14 @@ class BeliefSearch {
     for (int idle_readings = 0;;) {
       const double bound_before = monitor_.summary().lower_bound;
       while (true) {
-        const bool averages = engine_.iterations() >= tuning.averaging.first_for_beliefs;
+        const bool averages = engine_.iterations() >= tuned.first_averaged;
         pass({.epsilon = options_.epsilon,
               .averaging = averages ? Averaging::for_beliefs : Averaging::none});
         if (iterations() + 1 >= next_reading_) break;
         if (const auto stop = monitor_.end_iteration(options_.epsilon)) return *stop;
       }
       read();
+      if (options_.free_energy_gap) certify();
       const bool progress =
           figures_.residual < tuned.residual_fall * least_residual || rose_from(bound_before);
       least_residual = std::min(least_residual, figures_.residual);
@@ -110,6 +104,7 @@ class BeliefSearch {
       const auto residual = refine ? std::nullopt : std::optional(figures_.residual);
       if (const auto stop = monitor_.end_iteration(options_.epsilon, residual)) return *stop;
       if (refine) {
+        just_read_ = false;
         engine_.raise_precision();
         idle_readings = 0;
         least_residual = 2;
@@ -144,9 +139,27 @@ class BeliefSearch {
   }
 
   void read() {
+    latest_ = {};
     figures_ = engine_->read_beliefs(options_.epsilon);
     monitor_.offer_bound(engine_->lower_bound());
     just_read_ = true;
+    just_certified_ = false;
+  }
+
+  void certify() {
+    engine_->deliver(latest_);
+    std::visit(
+        [&]<class T>(std::span<const T> costs) {
+          if constexpr (std::is_floating_point_v<T>)
+            clear_forbidden(model_, costs, latest_.beliefs);
+        },
+        model_.costs);
+    just_certified_ = true;
+    if (!convex_) return;
+    const FreeEnergyBracket bracket =
+        bracket_free_energy(engine_.setup(), options_.epsilon,
+                            {latest_.beliefs, engine_->dual_state(), engine_->edge_messages()});
+    monitor_.offer_free_energy(bracket.lower, bracket.upper, figures_.expected_energy);
   }
 
   /// About how far off a probability can be through the lanes' arithmetic alone.
@@ -160,8 +173,12 @@ class BeliefSearch {
   Monitor& monitor_;
   AdaptiveEngine& engine_;
   BeliefFigures figures_;
-  int next_reading_;
+  /// The per-pixel results last read, once `certify` has taken them from the engine.
+  GridSolution latest_;
+  const bool convex_;
+  int next_reading_ = tuned.first_reading;
   bool just_read_ = false;
+  bool just_certified_ = false;
 };
 
 }  // namespace

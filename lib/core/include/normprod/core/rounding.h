@@ -19,4 +19,6 @@ inline double add_down(double a, double b) {
   return lowered(sum, static_cast<double>(error < 0));
 }
 
+inline double add_up(double a, double b) { return 0 - add_down(-a, -b); }
+
 }  // namespace normprod

@@ -2,6 +2,8 @@
 
 #include <normprod/core/buffer.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -23,6 +25,7 @@ struct NumbersView : std::variant<std::span<const std::uint8_t>, std::span<const
 };
 
 std::size_t count_of(const NumbersView& numbers);
+std::size_t bytes_of(const NumbersView& numbers);
 double number_at(const NumbersView& numbers, std::size_t index);
 
 enum class Penalty { potts, linear, quadratic };
@@ -37,7 +40,12 @@ struct Smoothness {
   double weight = 1;
   double truncation = std::numeric_limits<double>::infinity();
 
-  double cost(std::int64_t difference) const;
+  double cost(std::int64_t difference) const {
+    const double distance = std::abs(static_cast<double>(difference));
+    if (penalty == Penalty::potts) return weight * std::min(distance, 1.0);
+    return weight *
+           std::min(penalty == Penalty::linear ? distance : distance * distance, truncation);
+  }
 };
 
 /// A Markov random field on a 4-connected grid. Pixel p = y × width + x takes one of the labels
@@ -64,6 +72,16 @@ struct Grid {
 
   std::size_t pixels() const { return static_cast<std::size_t>(width) * height; }
   int offset(std::size_t pixel) const { return offsets.empty() ? 0 : offsets[pixel]; }
+
+  double edge_weight(std::size_t edge) const {
+    return std::visit([=](const auto& all) -> double { return all.empty() ? 1 : all[edge]; },
+                      edge_weights);
+  }
+  /// Of a label with the pixel's offset included.
+  double cost(std::size_t pixel, int label) const {
+    const std::size_t index = pixel * labels + (label - offset(pixel));
+    return std::visit([=](const auto& all) -> double { return all[index]; }, costs);
+  }
 
   /// A view of this model.
   template <class View>

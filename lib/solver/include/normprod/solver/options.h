@@ -23,7 +23,11 @@ struct SolveOptions {
   std::optional<Entropy> entropy;
   /// A search for a labeling stops at this gap. With 0 it goes on while anything improves.
   double relative_gap = 1e-3;
-  /// A search for beliefs stops once no two marginals of a variable differ by more.
+  /// On a grid, it settles for this gap if the ascent stalls, rather than anneal.
+  double acceptable_gap = 0;
+  /// A search for beliefs stops at this `Summary::free_energy_gap`, if the entropy is convex.
+  std::optional<double> free_energy_gap;
+  /// It also stops once no two marginals of a variable differ by more.
   double residual = 1e-6;
   std::optional<int> max_iterations;
   /// In seconds.

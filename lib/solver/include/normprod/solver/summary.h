@@ -41,12 +41,18 @@ struct Summary {
   std::optional<double> residual;
   /// With ε > 0 and a convex entropy: how far above the LP optimum θ·b can end.
   std::optional<double> epsilon_bound;
+  /// With ε > 0 and a convex entropy: θ·b − ε H̃(b) for beliefs that agree exactly, and the dual.
+  /// The least free energy lies between the two, whatever the stop reason.
+  std::optional<double> free_energy;
+  std::optional<double> free_energy_bound;
   /// On graphs: θ·b of exactly consistent beliefs, so at least the LP optimum.
   std::optional<double> lp_upper_bound;
   /// Long runs keep evenly thinned points, and always the last.
   std::vector<TracePoint> trace;
 
   double relative_gap() const { return normprod::relative_gap(energy, lower_bound); }
+  /// (free_energy − free_energy_bound) / |expected_energy|.
+  std::optional<double> free_energy_gap() const;
 };
 
 }  // namespace normprod

@@ -2,7 +2,7 @@
 // proper, Peaceman and Rachford's method alternates between all columns and all rows, and solves
 // each chain exactly.
 
-#include "grid/search/gaussian_fit.h"
+#include "grid/shortcuts/gaussian_fit.h"
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <cmath>
 #include <vector>
+
+#include "grid/engine/scaling.h"
 
 namespace normprod::grid {
 namespace {
@@ -20,12 +22,17 @@ struct Parabola {
   double pull = 0;
 };
 
-Parabola fit(const GridProblem& model, std::size_t pixel) {
-  const int half = (model.labels - 1) / 2;
-  const auto cost = [&](int label) { return number_at(model.costs, pixel * model.labels + label); };
-  const double curvature = (cost(0) - 2 * cost(half) + cost(2 * half)) / (half * half);
-  if (!(curvature > 0) || std::isinf(curvature)) return {};
-  return {curvature, curvature * half / 2 - (cost(half) - cost(0)) / half};
+/// Through the costs at three labels, `reach` apart, around `centre`. It is made steep enough to
+/// move the label by about that much at most.
+Parabola fit(const GridProblem& model, std::size_t pixel, int centre, int reach) {
+  const int middle = std::clamp(centre, reach, model.labels - 1 - reach);
+  const auto cost = [&](int steps) { return model.cost(pixel, middle + steps * reach); };
+  const double slope = (cost(1) - cost(-1)) / (2 * reach);
+  const double bend = (cost(-1) - 2 * cost(0) + cost(1)) / (reach * reach);
+  const double own_slope = slope + bend * (centre - middle);
+  const double curvature = std::max(bend, std::abs(own_slope) / (2 * reach));
+  if (!(curvature > 0) || !std::isfinite(curvature + own_slope)) return {};
+  return {curvature, curvature * centre - own_slope};
 }
 
 /// Chains to a task.
@@ -121,46 +128,28 @@ void half_step(Chains& own, float shift, Chains& other, float next_shift) {
   });
 }
 
-}  // namespace
-
-bool costs_are_parabolas(const GridProblem& model) {
-  const std::size_t samples = std::min<std::size_t>(model.pixels(), 101);
-  std::size_t fitting = 0;
-  for (std::size_t k = 0; k < samples; ++k) {
-    const std::size_t pixel = k * model.pixels() / samples;
-    const Parabola parabola = fit(model, pixel);
-    const auto cost = [&](int l) { return number_at(model.costs, pixel * model.labels + l); };
-    const auto fits = [&](int l) {
-      const double expected = cost(0) + (parabola.curvature * l / 2 - parabola.pull) * l;
-      return std::abs(cost(l) - expected) <= parabola.curvature * model.labels / 4;
-    };
-    fitting += fits(model.labels / 4) && fits(3 * model.labels / 4);
-  }
-  return fitting >= samples - samples / 20;
-}
-
-GaussianOptimum solve_gaussian_fit(const GridProblem& model, double typical_weight) {
+GaussianOptimum solve_around(const GridProblem& model, double typical_weight,
+                             const GridLabeling& centres, int reach) {
   const std::vector<float> shifts = shift_cycle(std::max(model.width, model.height));
   Chains columns(model.width, model.height);
   Chains rows(model.height, model.width);
   const auto link = [&](std::size_t edge) {
-    const double weight =
-        count_of(model.edge_weights) == 0 ? 1 : number_at(model.edge_weights, edge);
-    return static_cast<float>(2 * weight * model.smoothness.weight / typical_weight);
+    return static_cast<float>(2 * model.edge_weight(edge) * model.smoothness.weight /
+                              typical_weight);
   };
   tbb::parallel_for(0, model.height, [&](int y) {
     for (int x = 0; x < model.width; ++x) {
       const std::size_t pixel = static_cast<std::size_t>(y) * model.width + x;
       const std::size_t upright = columns.at(y, x);
       const std::size_t turned = rows.at(x, y);
-      const Parabola parabola = fit(model, pixel);
+      const Parabola parabola = fit(model, pixel, centres[pixel], reach);
       const auto curvature = static_cast<float>(parabola.curvature / typical_weight);
       const auto pull = static_cast<float>(parabola.pull / typical_weight);
       columns.curvatures[upright] = rows.curvatures[turned] = curvature;
       columns.pulls[upright] = rows.pulls[turned] = pull;
       columns.links[columns.at(y + 1, x)] = y + 1 < model.height ? link(model.pixels() + pixel) : 0;
       rows.links[rows.at(x + 1, y)] = x + 1 < model.width ? link(pixel) : 0;
-      rows.right_side[turned] = pull / 2 + shifts.front() * static_cast<float>(model.labels) / 2;
+      rows.right_side[turned] = pull / 2 + shifts.front() * static_cast<float>(centres[pixel]);
     }
   });
 
@@ -182,6 +171,29 @@ GaussianOptimum solve_gaussian_fit(const GridProblem& model, double typical_weig
           sound ? static_cast<int>(std::clamp(label + 0.5F, 0.0F, model.labels - 1.0F)) : 0;
     }
   });
+  return optimum;
+}
+
+/// True if, at nearly all of some pixels, the first and widest fit has the costs' slope at the
+/// label found.
+bool fit_holds(const GridProblem& model, const GridLabeling& labels, int reach) {
+  const std::vector<double> misfits = at_some_pixels(model, [&](std::size_t pixel) {
+    const Parabola wide = fit(model, pixel, reach, reach);
+    const int label = std::clamp(labels[pixel], 1, model.labels - 2);
+    const double slope = (model.cost(pixel, label + 1) - model.cost(pixel, label - 1)) / 2;
+    return !(std::abs(wide.curvature * label - wide.pull - slope) <= wide.curvature);
+  });
+  return std::ranges::count(misfits, 1) <= std::ssize(misfits) / 20;
+}
+
+}  // namespace
+
+GaussianOptimum solve_gaussian_fit(const GridProblem& model, double typical_weight) {
+  int reach = (model.labels - 1) / 2;
+  GaussianOptimum optimum =
+      solve_around(model, typical_weight, GridLabeling(model.pixels(), reach), reach);
+  if (fit_holds(model, optimum.labels, reach)) return optimum;
+  while ((reach /= 2) > 0) optimum = solve_around(model, typical_weight, optimum.labels, reach);
   return optimum;
 }
 

@@ -5,27 +5,23 @@
 #include <optional>
 
 #include "grid/engine/engine.h"
-#include "grid/search/gaussian_fit.h"
+#include "grid/shortcuts/gaussian_fit.h"
+#include "grid/shortcuts/relaxation.h"
 #include "grid/tuning.h"
-#include "monitor.h"
 
 namespace normprod::grid {
 
-/// True for many labels with parabolas for costs and for smoothness. Messages are dearest there,
+/// True for many labels with convex costs and quadratic smoothness. Messages are dearest there,
 /// and yet a few labels around the real-valued optimum decide everything.
 bool suits_windows(const GridProblem& model, const GridOptions& options, Entropy entropy);
 
 /// ε = 0: solves narrow windows of labels, and proves its bounds on the whole model.
-class WindowSearch {
+class WindowSearch final : public Relaxation {
  public:
-  WindowSearch(const GridProblem& model, const GridOptions& options);
+  explicit WindowSearch(const EngineSetup& whole);
 
-  /// Goes on from where it stopped. Gives no stop reason if ever wider windows fail to close the
-  /// gap. `best` receives each labeling that is the best that the monitor has seen.
-  std::optional<StopReason> run(Monitor& monitor, GridSolution& best);
-
-  /// Of the present windows.
-  DualState dual_state() { return solver_ ? solver_->dual_state() : DualState{}; }
+  std::optional<StopReason> run(Monitor& monitor, GridSolution& best) override;
+  DualState dual_state() override { return solver_ ? solver_->dual_state() : DualState{}; }
 
  private:
   void open_windows(const GridLabeling& centres);

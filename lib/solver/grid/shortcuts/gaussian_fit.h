@@ -4,9 +4,6 @@
 
 namespace normprod::grid {
 
-/// True if nearly every pixel's costs follow a parabola that opens upwards, or are flat.
-bool costs_are_parabolas(const GridProblem& model);
-
 /// The optimum of a model with real labels, parabolas for costs and untruncated quadratic
 /// smoothness. Both are height × width.
 struct GaussianOptimum {

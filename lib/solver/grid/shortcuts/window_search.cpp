@@ -1,4 +1,4 @@
-#include "grid/search/window_search.h"
+#include "grid/shortcuts/window_search.h"
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
@@ -94,6 +94,22 @@ double bound_on_whole(EngineSetup setup, const DualState& dual, std::span<const 
   return window_bound(setup, dual, tilts);
 }
 
+/// At nearly all of some pixels. Only then does a dual state extend past its window in a straight
+/// line.
+bool costs_are_convex(const GridProblem& model) {
+  const std::vector<double> dented = at_some_pixels(model, [&](std::size_t pixel) {
+    // A stride, and some room, forgive costs that were rounded to whole numbers.
+    const int stride = model.labels / 16;
+    const auto cost = [&](int step) { return model.cost(pixel, step * stride); };
+    for (int step = 1; (step + 1) * stride < model.labels; ++step) {
+      const double bend = cost(step - 1) - 2 * cost(step) + cost(step + 1);
+      if (bend < -0.1 * std::abs(cost(step + 1) - cost(step - 1))) return true;
+    }
+    return false;
+  });
+  return std::ranges::count(dented, 1) <= std::ssize(dented) / 20;
+}
+
 }  // namespace
 
 bool suits_windows(const GridProblem& model, const GridOptions& options, Entropy entropy) {
@@ -102,39 +118,34 @@ bool suits_windows(const GridProblem& model, const GridOptions& options, Entropy
          model.labels >= tuning.windows.least_labels && model.offsets.empty() &&
          model.smoothness.penalty == Penalty::quadratic &&
          model.smoothness.truncation >= half_range * half_range &&
-         options.widest != Precision::int16 && costs_are_parabolas(model);
+         options.widest != Precision::int16 && costs_are_convex(model);
 }
 
-WindowSearch::WindowSearch(const GridProblem& model, const GridOptions& options)
-    : whole_{model, options, measure(model)} {
+WindowSearch::WindowSearch(const EngineSetup& whole) : whole_(whole) {
   if (whole_.magnitudes.typical_weight == 0) return;
-  start_ = solve_gaussian_fit(model, whole_.magnitudes.typical_weight);
+  start_ = solve_gaussian_fit(whole.model, whole_.magnitudes.typical_weight);
   open_windows(start_.labels);
 }
 
 std::optional<StopReason> WindowSearch::run(Monitor& monitor, GridSolution& best) {
   constexpr WindowTuning tuned = tuning.windows;
   std::optional<StopReason> stop;
-  SolveOptions round{.full_trace = monitor.options().full_trace,
-                     .keep_going = [&](const TracePoint& point) {
-                       monitor.add_to_trace(point.energy, monitor.summary().lower_bound);
-                       stop = monitor.end_iteration(point.epsilon);
-                       return !stop;
-                     }};
+  SolveOptions round = nested_in(monitor, stop);
   while (solver_) {
     round.relative_gap = std::max(gap_, monitor.options().relative_gap / 2);
     const GridSolution found = solver_->run(round);
-    const double gap_before = monitor.summary().relative_gap();
+    const auto gap = [&] { return monitor.summary().energy - monitor.summary().lower_bound; };
+    const double gap_before = gap();
     if (GridSolution feasible = found;
         monitor.offer_energy(feasible_energy(whole_.model, feasible.labeling))) {
       best = std::move(feasible);
     }
-    prove_bounds(monitor, found.labeling, round.relative_gap * std::abs(found.summary.energy));
+    prove_bounds(monitor, found.labeling, monitor.in_energy(round.relative_gap));
     if (monitor.gap_reached()) return StopReason::gap;
     if (stop) return stop;
-    const double gap = monitor.summary().relative_gap();
     // The whole model is so much slower that it could not better a gap this small.
-    if (gap > tuned.stalled * gap_before && gap < tuned.small_gap) return StopReason::stalled;
+    if (gap() > tuned.stalled * gap_before && gap() < monitor.in_energy(tuned.small_gap))
+      return StopReason::stalled;
     labels_ += labels_ / 2 + 1;
     gap_ /= tuned.gap_ratio;
     solver_.reset();
