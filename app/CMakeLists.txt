@@ -8,6 +8,7 @@ add_library(normprod_app STATIC
   batch/record.cpp
   cli/command_line.cpp
   cli/help.cpp
+  cli/interrupt.cpp
   cli/progress_bar.cpp
   commands/commands.cpp
   commands/compare.cpp

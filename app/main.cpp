@@ -1,19 +1,24 @@
 #include "batch/batch.h"
 #include "cli/command_line.h"
 #include "cli/help.h"
+#include "cli/interrupt.h"
 #include "cli/progress_bar.h"
 #include "commands/compare.h"
 #include "commands/run.h"
 
 #include <fmt/core.h>
 #include <normprod/solver/grid_solver.h>
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <csignal>
-#include <opencv2/core.hpp>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace normprod::app {
 namespace {
@@ -22,11 +27,9 @@ enum ExitStatus { success = 0, failure = 1, wrong_usage = 2 };
 
 void print_summary(const Request& request, const std::string& summary) {
   if (request.settings.flag("quiet")) return;
-  const bool wrote = std::ranges::any_of(request.options(), [&](const Option& option) {
-    return option.is<takes::Output>() && request.settings.has(option.name);
-  });
-  fmt::print("{}{}", summary, wrote ? "" : "Nothing was saved; -o FILE saves the result.\n");
-  if (std::fflush(stdout) != 0) throw FileError("standard output", "cannot write the summary");
+  const std::vector<Path> outputs = outputs_of(request);
+  fmt::print(std::ranges::any_of(outputs, is_standard_output) ? stderr : stdout, "{}{}", summary,
+             outputs.empty() ? "Nothing was saved; -o FILE saves the result.\n" : "");
 }
 
 ExitStatus run(const Request& request) {
@@ -54,8 +57,18 @@ ExitStatus answer(ShowHelp help) {
   return success;
 }
 
+/// A heap for each thread would reserve 64 MB of addresses, which count under `ulimit -v`.
+void spare_address_space() {
+#ifdef __GLIBC__
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    mallopt(M_ARENA_MAX, 1);
+  }
+#endif
+}
+
 ExitStatus answer(const Request& request) {
   catch_interrupt();
+  spare_address_space();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then a failed write like any other.
   const int threads =
       request.settings.integer("threads").value_or(tbb::info::default_concurrency());
@@ -70,22 +83,25 @@ ExitStatus complain(ExitStatus status, const char* message) {
   return status;
 }
 
+ExitStatus answer(std::vector<std::string> words) {
+  try {
+    const ExitStatus status = std::visit([](const auto& invocation) { return answer(invocation); },
+                                         parse_command_line(std::move(words)));
+    if (std::fflush(stdout) != 0) throw FileError("standard output", "cannot write it");
+    return status;
+  } catch (const UsageError& error) {
+    return complain(wrong_usage, error.what());
+  } catch (const std::exception& error) {
+    return complain(failure, cause_of(error));
+  }
+}
+
 }  // namespace
 }  // namespace normprod::app
 
 int main(int count, char** words) {
   using namespace normprod::app;
-  constexpr auto out_of_memory = "out of memory; try a smaller input, or a lower --max-memory";
-  try {
-    return std::visit([](const auto& invocation) { return answer(invocation); },
-                      parse_command_line({words + 1, words + count}));
-  } catch (const UsageError& error) {
-    return complain(wrong_usage, error.what());
-  } catch (const std::bad_alloc&) {
-    return complain(failure, out_of_memory);
-  } catch (const cv::Exception& error) {
-    return complain(failure, error.code == cv::Error::StsNoMem ? out_of_memory : error.what());
-  } catch (const std::exception& error) {
-    return complain(failure, error.what());
-  }
+  const ExitStatus status = answer(std::vector<std::string>(words + 1, words + count));
+  if (interrupted()) end_by_interrupt();
+  return status;
 }

@@ -4,7 +4,8 @@
 #include "cli/progress_bar.h"
 #include "commands/run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -19,7 +20,19 @@ void make_folder_for(const Path& file) {
   if (error) throw FileError(file.parent_path(), "cannot make this folder: " + error.message());
 }
 
-/// Wrong usage would be wrong for every item, so it ends the batch.
+void warn_of_skipped(const std::set<Path>& files) {
+  constexpr std::size_t most_named = 10;
+  if (files.empty()) return;
+  std::vector<std::string> names(files.begin(), files.end());
+  if (names.size() > most_named) {
+    names.resize(most_named);
+    names.push_back(fmt::format("and {} more", files.size() - most_named));
+  }
+  print_warnings({fmt::format("Skipped, as not of an image format that can be read: {}.",
+                              fmt::join(names, ", "))});
+}
+
+/// Even settings that are refused may suit the next item, so nothing here ends the batch.
 void run_item(const Path& folder, const Progress& progress, ProgressBar& bar, SummaryRow& row) {
   const BatchItem& item = *row.item;
   try {
@@ -33,12 +46,11 @@ void run_item(const Path& folder, const Progress& progress, ProgressBar& bar, Su
     for (std::string& warning : report.warnings) warning.insert(0, item.name + ": ");
     if (!report.warnings.empty()) bar.clear();
     print_warnings(report.warnings);
-  } catch (const UsageError&) {
-    throw;
   } catch (const std::exception& error) {
-    row = {&item, "failed", {{"message", error.what()}}};
+    row = {&item, interrupted() ? "interrupted" : "failed", {{"message", cause_of(error)}}};
+    row.wrong_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
     bar.clear();
-    fmt::print(stderr, "normprod: {} failed: {}\n", item.name, error.what());
+    fmt::print(stderr, "normprod: {} {}: {}\n", item.name, row.status, cause_of(error));
   }
 }
 
@@ -69,7 +81,8 @@ bool run_batch(const Request& request) {
   const Command& command = *request.command;
   const Batch batch = plan_batch(request);
   make_folder_for(batch.summary);
-  check_writable(batch.summary);
+  check_summary_path(batch.summary);
+  warn_of_skipped(batch.skipped);
 
   std::vector<SummaryRow> rows;
   std::vector<std::size_t> waiting;
@@ -88,7 +101,7 @@ bool run_batch(const Request& request) {
   bar.clear();
 
   OutputFiles files;
-  files.add(batch.summary, summary_csv(command, rows));
+  files.add(batch.summary, summary_csv(request, rows));
   files.commit();
 
   const std::size_t done = std::ranges::count(rows, "done", &SummaryRow::status);
@@ -101,6 +114,9 @@ bool run_batch(const Request& request) {
   if (const std::size_t left = rows.size() - done - failed; left > 0) {
     fmt::print(stderr, "normprod: interrupted with {} to do; the same command goes on from here\n",
                left);
+  }
+  if (!rows.empty() && std::ranges::all_of(rows, &SummaryRow::wrong_usage)) {
+    throw UsageError("these settings suit no item");
   }
   return done == rows.size();
 }

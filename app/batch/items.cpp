@@ -18,24 +18,30 @@ using Operands = std::vector<Path>;
 constexpr std::string_view placeholder = "{name}";
 
 /// By name, without the hidden files that some systems leave beside each image.
-std::set<Path> images_in(const Path& folder) {
+std::set<Path> images_in(const Path& folder, std::set<Path>& skipped) {
   std::error_code error;
   std::set<Path> names;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const Path name = entry.path().filename();
-    if (is_image_name(name) && !name.string().starts_with('.')) names.insert(name);
+    if (name.string().starts_with('.')) continue;
+    if (std::error_code ignored; is_image_name(name)) {
+      names.insert(name);
+    } else if (!entry.is_directory(ignored)) {
+      skipped.insert(entry.path());
+    }
   }
   if (error) throw FileError(folder, "cannot list it as a folder: " + error.message());
-  if (names.empty()) throw FileError(folder, "there are no images in this folder");
+  if (names.empty())
+    throw FileError(folder, "there are no images in this folder, in a format that can be read");
   return names;
 }
 
 /// Files of one name go together. One that lacks its partner still makes an item, which then fails.
-std::vector<Operands> items_of_folders(const std::vector<Path>& folders) {
+std::vector<Operands> items_of_folders(const std::vector<Path>& folders, std::set<Path>& skipped) {
   std::set<Path> names;
   std::size_t files = 0;
   for (const Path& folder : folders) {
-    std::set<Path> own = images_in(folder);
+    std::set<Path> own = images_in(folder, skipped);
     files += own.size();
     names.merge(own);
   }
@@ -98,14 +104,14 @@ std::string filled_in(std::string word, const std::string& name) {
 }
 
 void check_options(const Request& request) {
-  const Command& command = *request.command;
   const Settings& settings = request.settings;
-  if (request.operands.size() != (settings.has("list") ? 0 : command.operands.size())) {
-    throw UsageError(fmt::format("a batch takes either a --list, or a folder for {}",
-                                 fmt::join(command.operands, " and one for ")));
+  if (request.operands.size() != (settings.has("list") ? 0 : request.operand_names().size())) {
+    throw UsageError(fmt::format("a batch takes either a --list, or a folder for {}{}",
+                                 fmt::join(request.operand_names(), " and one for "),
+                                 request.layout_hint()));
   }
   const std::string output = settings.text("output").value_or("");
-  if (output.empty() ||
+  if (output.empty() || is_standard_output(output) ||
       (is_image_name(output) && !is_pattern(output) && !fs::is_directory(output))) {
     throw UsageError("a batch needs -o FOLDER, or a pattern such as -o results/{name}.tif");
   }
@@ -206,8 +212,8 @@ Batch plan_batch(const Request& request) {
   }
 
   const auto list = request.path("list");
-  const std::vector<Operands> all =
-      list ? items_of_list(*list, request.command->operands) : items_of_folders(request.operands);
+  const std::vector<Operands> all = list ? items_of_list(*list, request.operand_names())
+                                         : items_of_folders(request.operands, batch.skipped);
   const std::vector<std::string> names = item_names(all);
   Overwrites overwrites;
   if (list) overwrites.add_input(*list);

@@ -2,6 +2,7 @@
 
 #include "commands/command.h"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct Batch {
   /// This shard's, in order.
   std::vector<BatchItem> items;
   Path summary;
+  /// The folders' files that are not named as images.
+  std::set<Path> skipped;
 };
 
 /// Lists the items of the folders or of --list. Throws if the options do not suit a batch, or if

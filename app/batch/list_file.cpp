@@ -104,6 +104,8 @@ std::vector<Cells> readings(std::string_view line, std::size_t columns,
 struct Line {
   int number;
   std::vector<Cells> readings;
+  /// It starts with '#', so it is a comment unless its files exist.
+  bool may_be_comment = false;
 
   /// The reading of which `folder` has most files, and how many.
   std::pair<const Cells*, std::size_t> best_in(const Path& folder) const {
@@ -124,8 +126,13 @@ std::vector<Line> lines_of(const TextFile& list, const Cells& columns) {
   std::optional<Layout> layout;
   for (const auto& [number, text] : list.lines("")) {
     const bool blank = text.find_first_not_of(separators) == text.npos;
-    if (blank || text.starts_with('#') || (number == 1 && text.starts_with("sep="))) continue;
-    if (lines.empty() && !layout) {
+    if (blank || (number == 1 && text.starts_with("sep="))) continue;
+    if (text.starts_with('#')) {
+      const std::vector<Cells> as_files = readings(text, columns.size(), layout);
+      if (!as_files.empty()) lines.push_back({number, as_files, true});
+      continue;
+    }
+    if (!layout && std::ranges::all_of(lines, &Line::may_be_comment)) {
       layout = layout_of(text, columns);
       if (layout) continue;
     }
@@ -145,11 +152,16 @@ std::vector<Line> lines_of(const TextFile& list, const Cells& columns) {
 std::vector<ListedItem> parse_list(const TextFile& list, const Cells& columns) {
   std::vector<Line> lines = lines_of(list, columns);
   const auto has_files = [&](const Path& folder) {
-    return std::ranges::any_of(lines,
-                               [&](const Line& line) { return line.best_in(folder).second > 0; });
+    return std::ranges::any_of(lines, [&](const Line& line) {
+      return line.best_in(folder).second >= (line.may_be_comment ? columns.size() : 1);
+    });
   };
   const Path own_folder = list.path().parent_path();
   const Path folder = !has_files(own_folder) && has_files({}) ? Path() : own_folder;
+
+  std::erase_if(lines, [&](const Line& line) {
+    return line.may_be_comment && line.best_in(folder).second < columns.size();
+  });
 
   std::vector<ListedItem> items;
   for (const Line& line : lines) {

@@ -5,6 +5,8 @@
 #include "cli/command_line.h"
 
 #include <algorithm>
+#include <array>
+#include <fstream>
 
 namespace normprod::app {
 namespace {
@@ -96,7 +98,7 @@ void FinishedRecord::write(const Figures& figures) const {
   files.commit();
 }
 
-std::string summary_csv(const Command& command, std::span<const SummaryRow> rows) {
+std::string summary_csv(const Request& batch, std::span<const SummaryRow> rows) {
   // The figures of the fullest row, so that a failure at the start does not set the columns.
   std::vector<std::string> columns;
   for (const SummaryRow& row : rows) {
@@ -105,7 +107,7 @@ std::string summary_csv(const Command& command, std::span<const SummaryRow> rows
     for (const auto& figure : row.figures) columns.push_back(figure.first);
   }
   std::vector<std::string> cells{"name", "status"};
-  for (const std::string& operand : command.operands) cells.push_back(lower_case(operand));
+  for (const std::string& operand : batch.operand_names()) cells.push_back(lower_case(operand));
   cells.emplace_back("output");
   cells.insert(cells.end(), columns.begin(), columns.end());
   std::string text = csv_line(cells);
@@ -121,7 +123,23 @@ std::string summary_csv(const Command& command, std::span<const SummaryRow> rows
     }
     text += csv_line(cells);
   }
-  return text;
+  return valid_utf8(text);
+}
+
+void check_summary_path(const Path& path) {
+  check_writable(path);
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
+  constexpr std::size_t longest_header = 1000;
+  std::array<char, longest_header> line{};
+  std::ifstream(path).getline(line.data(), line.size());
+  // Ours as it was written: a column more at the end would hold the user's notes.
+  const std::string_view header = line.data();
+  const bool ours = header.starts_with("name,status,") &&
+                    (header.ends_with(",output") || header.ends_with(",message"));
+  if (ours || fs::is_empty(path)) return;
+  throw FileError(path,
+                  "the batch's summary would replace this file, which normprod did not write; "
+                  "move it, or choose another folder");
 }
 
 }  // namespace normprod::app

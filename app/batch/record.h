@@ -37,8 +37,13 @@ struct SummaryRow {
   const BatchItem* item = nullptr;
   std::string status;
   Figures figures;
+  /// It failed because of the settings.
+  bool wrong_usage = false;
 };
 
-std::string summary_csv(const Command& command, std::span<const SummaryRow> rows);
+std::string summary_csv(const Request& batch, std::span<const SummaryRow> rows);
+
+/// Throws FileError unless the summary can go there without replacing a file of the user's.
+void check_summary_path(const Path& path);
 
 }  // namespace normprod::app

@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <utility>
 
 namespace normprod::app {
@@ -14,36 +12,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-using Clock = std::chrono::steady_clock;
-
-constexpr Clock::time_point never = Clock::time_point::max();
-std::atomic<Clock::time_point> interrupted_at = never;
-
-/// Wrappers such as `timeout` pass one Ctrl-C on twice, so a second one counts only after a while.
-void on_interrupt(int signal) {
-  const auto now = Clock::now();
-  if (Clock::time_point first = never;
-      !interrupted_at.compare_exchange_strong(first, now) && now - first > 200ms) {
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  }
-}
-
 int terminal_columns() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace
-
-void catch_interrupt() {
-  struct sigaction action {};
-  action.sa_handler = on_interrupt;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-}
-
-bool interrupted() { return interrupted_at.load() != never; }
 
 ProgressBar::ProgressBar(std::string title, bool wanted)
     : title_(std::move(title)),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cli/interrupt.h"
+
 #include <normprod/core/progress.h>
 
 #include <chrono>
@@ -7,10 +9,6 @@
 #include <string>
 
 namespace normprod::app {
-
-/// From now on the first Ctrl-C asks the work to stop, and the second ends the program.
-void catch_interrupt();
-bool interrupted();
 
 /// One line on standard error that says how far the work is.
 class ProgressBar {

@@ -54,6 +54,11 @@ struct Request {
 
   const Options& options() const { return settings.vocabulary().options; }
   std::optional<Path> path(const std::string& option) const { return settings.text(option); }
+
+  /// The command's, or with --layout the one file that holds them all.
+  std::vector<std::string> operand_names() const;
+  /// To end a complaint about the number of operands, if --layout has to do with it.
+  std::string_view layout_hint() const;
 };
 
 /// Each is defined in the file of its name.

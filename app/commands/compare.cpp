@@ -39,7 +39,8 @@ void write_page_or_sheet(const Comparison& comparison, const Request& request, O
   } else if (output) {
     write_image(files, *output, contact_sheet(comparison.runs, comparison.pictures));
   }
-  for (const Path& path : pages) files.add(path, html_page(comparison.runs, comparison.pictures));
+  for (const Path& path : pages)
+    files.add(path, valid_utf8(html_page(comparison.runs, comparison.pictures)));
 }
 
 }  // namespace

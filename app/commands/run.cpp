@@ -9,6 +9,7 @@
 #include <normprod/render/page.h>
 
 #include <algorithm>
+#include <opencv2/core.hpp>
 
 namespace normprod::app {
 namespace {
@@ -25,12 +26,14 @@ std::vector<Path> files_named(const Request& request) {
 
 }  // namespace
 
+std::vector<Path> outputs_of(const Request& request) { return files_named<takes::Output>(request); }
+
 void check_files(const Request& request) {
-  const Command& command = *request.command;
-  if (request.operands.size() != command.operands.size()) {
-    throw UsageError(fmt::format("{} takes {}, but got {} file{}", command.name,
-                                 fmt::join(command.operands, " and "), request.operands.size(),
-                                 request.operands.size() == 1 ? "" : "s"));
+  const std::vector<std::string> wanted = request.operand_names();
+  if (const std::size_t count = request.operands.size(); count != wanted.size()) {
+    throw UsageError(fmt::format("{} takes {}, but got {} file{}{}", request.command->name,
+                                 fmt::join(wanted, " and "), count, count == 1 ? "" : "s",
+                                 request.layout_hint()));
   }
   for (const std::string& report : request.settings.all("report")) {
     if (extension_of(report) == ".json" || extension_of(report) == ".html") continue;
@@ -39,7 +42,7 @@ void check_files(const Request& request) {
   }
   std::vector<Path> inputs = files_named<takes::Input>(request);
   inputs.insert(inputs.end(), request.operands.begin(), request.operands.end());
-  const std::vector<Path> outputs = files_named<takes::Output>(request);
+  const std::vector<Path> outputs = outputs_of(request);
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
     const auto is_same = [&](const Path& other) { return same_file(*output, other); };
     const auto refuse = [&](std::string_view cause) {
@@ -98,12 +101,20 @@ Report run_job(const Request& request, const Progress& progress) {
   open.write(files);
   std::vector<Pictures> pictures;
   if (const std::optional<Pictures> drawn = open.job->pictures()) pictures.push_back(*drawn);
-  for (const Path& path : pages) files.add(path, html_page({&report, 1}, pictures));
+  for (const Path& path : pages) files.add(path, valid_utf8(html_page({&report, 1}, pictures)));
   report.seconds.total = total.seconds();
   for (const Path& path : reports_named(request.settings, ".json"))
     files.add(path, json_report(report));
   files.commit();
   return report;
+}
+
+const char* cause_of(const std::exception& error) {
+  const auto* from_opencv = dynamic_cast<const cv::Exception*>(&error);
+  const bool no_memory = from_opencv != nullptr
+                             ? from_opencv->code == cv::Error::StsNoMem
+                             : dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return no_memory ? "out of memory; try a smaller input, or a lower --max-memory" : error.what();
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {

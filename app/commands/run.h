@@ -11,6 +11,11 @@ Report run_job(const Request& request, const Progress& progress);
 /// Prints each on standard error.
 void print_warnings(const std::vector<std::string>& warnings);
 
+/// For the user: its own message, unless it only says that an allocation failed.
+const char* cause_of(const std::exception& error);
+
+std::vector<Path> outputs_of(const Request& request);
+
 // The steps that comparisons share with single runs.
 
 /// Throws unless the operands are as many as the command takes, and each output can be written

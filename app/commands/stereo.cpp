@@ -12,7 +12,8 @@ namespace normprod::app {
 namespace {
 
 void check_outputs(const Request& request) {
-  for (const char* option : {"output", "depth", "confidence"}) check_map_format(request, option);
+  for (const char* option : {"output", "confidence"}) check_map_format(request, option);
+  check_map_format(request, "depth", request.settings.has("depth-scale") ? CV_16U : CV_32F);
   require<UsageError>(extension_of(request.path("cloud").value_or("a.ply")) == ".ply",
                       "--cloud must end in .ply");
   const Settings& settings = request.settings;
@@ -29,15 +30,17 @@ void check_outputs(const Request& request) {
 StereoInputs read_inputs(const Request& request) {
   StereoInputs inputs{.mask = read_if_given(request, "mask"),
                       .truth = read_if_given(request, "truth")};
-  tbb::parallel_invoke([&] { inputs.left = read_image(request.operands[0]); },
-                       [&] { inputs.right = read_image(request.operands[1]); });
-  std::vector<TextFile> files;
-  for (const std::string& path : request.settings.all("calibration")) files.emplace_back(path);
-  require<UsageError>(files.size() <= 2, "--calibration takes one file or two");
-  if (!files.empty()) {
-    inputs.calibration = read_calibration(
-        files, {inputs.left.cols, inputs.left.rows, colour_count(inputs.left) == 3});
-  }
+  const std::vector<Path>& views = request.operands;
+  tbb::parallel_invoke([&] { inputs.left = read_image(views.front()); },
+                       [&] { inputs.right = views.size() > 1 ? read_image(views[1]) : cv::Mat(); });
+  const std::vector<std::string> paths = request.settings.all("calibration");
+  require<UsageError>(paths.size() <= 2, "--calibration takes one file or two");
+  if (paths.empty()) return inputs;
+  std::vector<CalibrationFile> files(paths.size());
+  std::ranges::transform(paths, files.begin(), CalibrationFile::read);
+  const cv::Size size = view_size(inputs.left, request.settings);
+  inputs.calibration =
+      read_calibration(files, {size.width, size.height, colour_count(inputs.left) == 3});
   return inputs;
 }
 
@@ -61,7 +64,11 @@ void write_results(const StereoJob& job, const Request& request, OutputFiles& fi
   }
   if (const auto path = request.path("confidence")) write_map(files, *path, job.confidence());
   if (const auto path = request.path("left-view")) write_image(files, *path, job.left_view());
-  if (const auto path = request.path("depth")) write_map(files, *path, job.depth());
+  if (const auto path = request.path("depth"); path && request.settings.has("depth-scale")) {
+    write_image(files, *path, job.depth().values);
+  } else if (path) {
+    write_map(files, *path, job.depth());
+  }
   if (const auto path = request.path("cloud")) {
     write_ply(files, *path, job.points(), point_colours(job.left_view()));
   }
@@ -99,7 +106,10 @@ Command stereo_command() {
             "stereo left.png right.png --preset accurate --truth truth.pfm -o disparity.png"},
            {"Metres, and a point cloud without the doubtful pixels",
             "stereo left.png right.png --calibration calib.txt --depth depth.pfm "
-            "--cloud scene.ply --min-confidence 0.2"}},
+            "--cloud scene.ply --min-confidence 0.2"},
+           {"Millimetres in a 16-bit PNG, with no calibration file",
+            "stereo left.png right.png --focal 640 --baseline 0.12 --depth depth.png "
+            "--depth-scale 1000"}},
       .open = open,
       .batch_extension = [](const Path& /*input*/) -> std::string { return ".pfm"; }};
 }

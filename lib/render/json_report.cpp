@@ -60,6 +60,7 @@ Json run_json(const Report& report) {
   add_if_known(json, "epsilon_bound", summary.epsilon_bound);
   add_if_known(json, "lp_upper_bound", summary.lp_upper_bound);
   add_values(json, report.figures);
+  if (!report.camera.empty()) add_values(json["camera"], report.camera);
   for (const ErrorFigure& error : report.errors) json["errors"][error.key] = error.value;
   json["findings"] = report.findings;
   json["warnings"] = report.warnings;
@@ -75,6 +76,8 @@ std::string dump(const Json& json) {
 }
 
 }  // namespace
+
+std::string valid_utf8(const std::string& text) { return Json::parse(dump(text)); }
 
 std::string json_report(const Report& report) { return dump(run_json(report)); }
 

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <normprod/io/text_file.h>
 #include <sys/stat.h>
 
 #include <random>
@@ -17,22 +18,43 @@ namespace fs = std::filesystem;
   throw FileError(path, "cannot write it: " + last_system_error());
 }
 
-/// An open descriptor counts even if it leads to a file: that file is not ours to replace.
-bool is_device_or_pipe(const Path& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored) || path == "/dev/stdout" || path == "/dev/stderr" ||
-         path.parent_path() == "/dev/fd";
+/// The open descriptor that this very name stands for.
+std::optional<int> descriptor_named(const Path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path.parent_path() != "/dev/fd" && path.parent_path() != "/proc/self/fd") return std::nullopt;
+  return parse_integer(path.filename().string());
 }
 
 /// Where the bytes belong. Renaming onto a link would replace the link instead.
 Path link_target(Path path) {
   constexpr int most_links = 40;
   std::error_code ignored;
-  for (int links = 0; fs::is_symlink(path, ignored); ++links) {
+  for (int links = 0; !descriptor_named(path) && fs::is_symlink(path, ignored); ++links) {
     if (links == most_links) throw FileError(path, "cannot write it: its links form a loop");
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
+}
+
+/// An open descriptor counts even if it leads to a file: that file is not ours to replace.
+bool is_device_or_pipe(const Path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || descriptor_named(link_target(path));
+}
+
+/// A copy of a descriptor shares its place in the file with whoever else writes there.
+int open_device_or_pipe(const Path& path) {
+  const std::optional<int> open = descriptor_named(link_target(path));
+  return open ? ::dup(*open) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+}
+
+/// As far as the user may, and the file system can. What the old group could do, no other gains.
+void inherit_access(const Descriptor& file, const struct stat& old) {
+  const bool same_group = ::fchown(file.get(), old.st_uid, old.st_gid) == 0 ||
+                          ::fchown(file.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
+  const mode_t as_anyone = (old.st_mode & 0707) | (old.st_mode & 07) << 3;
+  ::fchmod(file.get(), same_group ? old.st_mode & 0777 : as_anyone);
 }
 
 /// Random, because machines that share a folder may share process numbers.
@@ -67,17 +89,14 @@ void OutputFiles::add(const Path& path, std::string_view header, std::string_vie
     }
   };
   if (is_device_or_pipe(path)) {
-    Descriptor device(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    Descriptor device(open_device_or_pipe(path));
     return fill(device);
   }
   check_writable(path);
   const Path target = link_target(path);
   staged_.push_back({temporary_beside(target), target});
   Descriptor file(create(staged_.back().temporary));
-  // A private file stays private. Some file systems have no modes, so this may fail.
-  if (struct stat old{}; file && ::stat(target.c_str(), &old) == 0) {
-    ::fchmod(file.get(), old.st_mode & 0777);
-  }
+  if (struct stat old{}; file && ::stat(target.c_str(), &old) == 0) inherit_access(file, old);
   fill(file);
 }
 
@@ -101,6 +120,10 @@ void check_writable(const Path& path) {
   }
   if (::access(target.c_str(), W_OK) != 0 && errno != ENOENT) fail_to_write(path);
   if (::access(folder.c_str(), W_OK | X_OK) != 0) fail_to_write(path);
+}
+
+bool is_standard_output(const Path& path) {
+  return descriptor_named(link_target(path)) == STDOUT_FILENO;
 }
 
 bool same_file(const Path& a, const Path& b) {

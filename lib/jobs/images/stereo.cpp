@@ -1,6 +1,7 @@
 #include <normprod/jobs/stereo.h>
 
 #include "images/stereo_options.h"
+#include "images/stereo_rig.h"
 #include "run/on_grid.h"
 
 #include <normprod/io/disparity_file.h>
@@ -17,6 +18,7 @@ namespace {
 constexpr int belief_iterations = 10;
 /// A point, its colour, and its bytes in a file.
 constexpr std::size_t cloud_bytes_per_pixel = 30;
+constexpr double most_depth_steps = 65535;
 
 cv::Mat1f true_disparity(const cv::Mat& truth, const Settings& settings) {
   const std::optional<double> scale = settings.number("truth-scale");
@@ -29,52 +31,70 @@ cv::Mat1f true_disparity(const cv::Mat& truth, const Settings& settings) {
   return decode_disparity(truth, scale.value_or(truth.depth() == CV_16U ? kitti_scale : 1));
 }
 
-bool wants_metres(const Settings& settings) {
-  return settings.has("depth") || settings.has("cloud");
+/// A mask may cover the frame or the left view.
+void split_frame(StereoInputs& inputs, const Settings& settings) {
+  require<UsageError>(inputs.right.empty(), "{} is for one image that holds both views",
+                      settings.spell("layout"));
+  const cv::Mat frame = inputs.left;
+  const cv::Rect first({}, view_size(frame, settings));
+  inputs.left = frame(first).clone();
+  inputs.right = frame(first + cv::Point(frame.size() - first.size())).clone();
+  if (inputs.mask.size() == frame.size()) inputs.mask = inputs.mask(first);
+}
+
+/// Black where it is transparent or `hidden`, which may be empty.
+cv::Mat fit_to_show(const cv::Mat& image, const cv::Mat& hidden) {
+  cv::Mat shown = cv::Mat::zeros(image.size(), image.type());
+  image.copyTo(shown, mask_of(image));
+  if (!hidden.empty()) shown.setTo(0, hidden);
+  return shown;
 }
 
 }  // namespace
 
+cv::Size view_size(const cv::Mat& left, const Settings& settings) {
+  cv::Size size = left.size();
+  if (!settings.has("layout")) return size;
+  int& shared = settings.text("layout") == "side-by-side" ? size.width : size.height;
+  if (shared % 2 != 0) {
+    throw InvalidInput("left", fmt::format("its size is {} × {}, which has no two equal halves",
+                                           size.width, size.height));
+  }
+  shared /= 2;
+  return size;
+}
+
 StereoJob::StereoJob(StereoInputs inputs, Settings given)
     : Job(std::move(given)), inputs_(std::move(inputs)), options_(stereo_options_of(settings())) {
   check_grid_entropy(settings());
-  require<UsageError>(inputs_.calibration || !wants_metres(settings()),
-                      "{} and {} need the cameras' {}", settings().spell("depth"),
-                      settings().spell("cloud"), settings().spell("calibration"));
+  check_rig_settings(settings(), inputs_.calibration.has_value());
+  if (settings().has("layout")) split_frame(inputs_, settings());
   const cv::Size size = inputs_.left.size();
   check_size("right", inputs_.right, size, "the left view's");
   check_size("mask", inputs_.mask, size, "the left view's");
-  if (inputs_.calibration) set_up_geometry(*inputs_.calibration);
-  check_size("truth", inputs_.truth, geometry_ ? geometry_->size() : size, "the left view's");
-  if (!inputs_.mask.empty()) inputs_.mask = mask_of(inputs_.mask);
-  if (!inputs_.truth.empty()) inputs_.truth = true_disparity(inputs_.truth, settings());
   options_.other_memory = inputs_.mask.total() + inputs_.truth.total() * sizeof(float);
   if (settings().has("cloud"))
     options_.memory_afterwards = inputs_.left.total() * cloud_bytes_per_pixel;
-}
-
-void StereoJob::set_up_geometry(const Calibration& calibration) {
-  StereoRig rig = calibration.rig;
-  if (const auto metres = metres_per_unit(settings())) rig.metres_per_unit = metres;
-  require<UsageError>(rig.metres_per_unit || !wants_metres(settings()),
-                      "the calibration does not say what unit its lengths are in; give {}",
-                      settings().spell("baseline-unit"));
-  StereoGeometry& geometry = geometry_.emplace(rig, inputs_.left.size());
-  if (settings().flag("rectified")) geometry.take_images_as_rectified();
-  calibration_finding_ =
-      fmt::format("Calibration: {}; focal length {:.1f} px, baseline {:.4g}{}{}", calibration.kind,
-                  geometry.focal_length(), geometry.baseline(), rig.metres_per_unit ? " m" : "",
-                  geometry.rectifies() ? "; raw images, rectified" : "");
+  validate(inputs_.left, inputs_.right, options_);
+  rig_ = rig_of(inputs_, settings());
+  check_size("truth", inputs_.truth, rig_ ? rig_->geometry.size() : size, "the left view's");
+  if (!inputs_.mask.empty()) inputs_.mask = mask_of(inputs_.mask);
+  if (!inputs_.truth.empty()) inputs_.truth = true_disparity(inputs_.truth, settings());
 }
 
 void StereoJob::prepare(const Progress& progress) {
-  if (geometry_ && geometry_->rectifies()) {
+  if (settings().wants_pictures && !inputs_.mask.empty()) hidden_ = inputs_.mask == 0;
+  if (rig_ && rig_->geometry.rectifies()) {
+    const StereoGeometry& geometry = rig_->geometry;
+    if (!hidden_.empty()) hidden_ = geometry.rectified(0, hidden_);
     if (inputs_.mask.empty()) inputs_.mask = cv::Mat1b(inputs_.left.size(), 255);
-    inputs_.mask = geometry_->rectified_mask(inputs_.mask);
-    inputs_.left = geometry_->rectified(0, inputs_.left);
-    inputs_.right = geometry_->rectified(1, inputs_.right);
+    inputs_.mask = geometry.rectified_mask(inputs_.mask);
+    inputs_.left = geometry.rectified(0, inputs_.left);
+    inputs_.right = geometry.rectified(1, inputs_.right);
   }
-  matcher_ = std::make_unique<StereoMatcher>(inputs_.left, inputs_.right, options_, progress);
+  matcher_ = std::make_unique<StereoMatcher>(turned_for_matching(inputs_.left, direction()),
+                                             turned_for_matching(inputs_.right, direction()),
+                                             options_, progress);
 }
 
 double StereoJob::preparation_share() const { return 0.5; }
@@ -91,7 +111,11 @@ std::vector<double> StereoJob::epsilon_ladder() const { return {0, 1, 10, 30, 10
 Report StereoJob::solve(const SolveOptions& options, const Progress& progress) {
   map_ = {};
   const StereoSolution solution = matcher_->solve(options, progress);
+  require<std::runtime_error>(solution.whole,
+                              "interrupted before every part of the pair was matched, so there is "
+                              "no result");
   map_ = matcher_->finish(solution);
+  map_ = {turned_back(map_.disparity, direction()), turned_back(map_.confidence, direction())};
   if (!inputs_.mask.empty()) map_.blank_out(inputs_.mask == 0);
   if (const auto least = settings().number("min-confidence")) {
     map_.disparity.setTo(INFINITY, map_.confidence < *least);
@@ -114,7 +138,7 @@ Report StereoJob::report_of(const StereoSolution& solution) const {
     report.findings.push_back(
         fmt::format("Vertical offset: up to {:.1f} px, corrected", found.vertical_offset));
   }
-  if (geometry_) report.findings.push_back(calibration_finding_);
+  if (rig_) report_rig(report);
   if (!inputs_.truth.empty()) {
     const DisparityErrors errors = disparity_errors(map_.disparity, inputs_.truth);
     report.errors = {{"bad_2", "bad-2", errors.bad_2, "%"},
@@ -124,26 +148,60 @@ Report StereoJob::report_of(const StereoSolution& solution) const {
   return report;
 }
 
+void StereoJob::report_rig(Report& report) const {
+  const Pinhole camera = rig_->geometry.cameras()[0].pinhole();
+  report.camera = {{"fx", camera.fx},
+                   {"fy", camera.fy},
+                   {"cx", camera.cx},
+                   {"cy", camera.cy},
+                   {"baseline", rig_->in_metres ? rig_->geometry.baseline() : NAN}};
+  report.findings.push_back(rig_->finding);
+  report.warnings.insert(report.warnings.begin(), rig_->warnings.begin(), rig_->warnings.end());
+  const std::optional<double> scale = settings().number("depth-scale");
+  if (!scale || !settings().has("depth")) return;
+  const cv::Mat1f all = metres();
+  const double furthest = most_depth_steps / *scale;
+  if (const int lost = cv::countNonZero((all > furthest) & (all < INFINITY)); lost > 0) {
+    report.warnings.push_back(
+        fmt::format("At this {}, 16 bits reach {:.4g} m. The {} pixels beyond are 0, for unknown.",
+                    settings().spell("depth-scale"), furthest, lost));
+  }
+}
+
 Picture StereoJob::disparity() const { return {"Disparity", map_.disparity, Look::quantity, "px"}; }
 
 Picture StereoJob::confidence() const { return {"Confidence", map_.confidence, Look::quantity}; }
 
-Picture StereoJob::depth() const {
-  if (!geometry_) return {};
-  return {"Depth", geometry_->depth(map_.disparity), Look::quantity, "m"};
+cv::Mat1f StereoJob::metres() const {
+  cv::Mat1f depth = rig_->geometry.depth(map_.disparity);
+  if (const auto most = settings().number("max-depth")) depth.setTo(INFINITY, depth > *most);
+  return depth;
 }
 
-cv::Mat3f StereoJob::points() const {
-  return geometry_ ? geometry_->points(depth().values) : cv::Mat3f();
+Picture StereoJob::depth() const {
+  if (!rig_) return {};
+  cv::Mat1f depth = metres();
+  const std::optional<double> scale = settings().number("depth-scale");
+  if (!scale) return {"Depth", depth, Look::quantity, "m"};
+  cv::Mat steps;
+  depth.setTo(0, depth > most_depth_steps / *scale).convertTo(steps, CV_16U, *scale);
+  return {"Depth", steps, Look::quantity};
 }
+
+cv::Mat3f StereoJob::points() const { return rig_ ? rig_->geometry.points(metres()) : cv::Mat3f(); }
 
 std::optional<Pictures> StereoJob::pictures() const {
   if (!settings().wants_pictures) return std::nullopt;
-  return Pictures{.inputs = {{"Left", inputs_.left}, {"Right", inputs_.right}},
-                  .result = disparity(),
-                  .uncertainty = {"Uncertainty", 1 - map_.confidence, Look::quantity},
-                  .truth = inputs_.truth,
-                  .tolerance = 2};
+  // What is masked in the left view must not be legible in the right one either.
+  cv::Mat hidden_right = turned_for_matching(hidden_, direction());
+  if (!hidden_.empty()) hidden_right = seen_from_right(hidden_right, findings().range);
+  return Pictures{
+      .inputs = {{"Left", fit_to_show(inputs_.left, hidden_)},
+                 {"Right", fit_to_show(inputs_.right, turned_back(hidden_right, direction()))}},
+      .result = disparity(),
+      .uncertainty = {"Uncertainty", 1 - map_.confidence, Look::quantity},
+      .truth = inputs_.truth,
+      .tolerance = 2};
 }
 
 }  // namespace normprod::jobs

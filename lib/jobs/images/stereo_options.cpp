@@ -30,28 +30,41 @@ std::vector<int> parse_passes(const std::string& text, const Settings& settings)
 }  // namespace
 
 Options stereo_pair_options() {
+  const takes::Number positive{1e-6, 1e6};
   takes::Choice unit_names;
   for (const auto& unit : units()) unit_names.words.push_back(unit.first);
   return {
+      {"layout", takes::Choice{{"side-by-side", "top-bottom"}}, "LAYOUT",
+       "One image holds both views: side-by-side, or top-bottom with the left view on top."},
       {"min-disparity", takes::Integer{}, "N",
        "The least disparity: 0 if only the greatest is given, and otherwise found from the pair."},
       {"max-disparity", takes::Integer{}, "N", "The greatest disparity; by default it is found."},
       {"mask", takes::Input{}, "FILE", "Left pixels that are zero here become infinite."},
       {"calibration", takes::Input{}, "FILE",
-       "Middlebury's calib.txt, KITTI's, or OpenCV's or ROS's YAML; twice for two files. Where "
-       "it has distortion and pose, the images are rectified.",
+       "From OpenCV (YAML, XML or .npz), ROS, Kalibr, EuRoC, ZED, KITTI or Middlebury; twice for "
+       "two files. Where it has distortion and pose, the images are rectified.",
        true},
       {"baseline-unit", unit_names, "UNIT",
        "The unit of an OpenCV calibration's lengths: m, cm, mm or in."},
       {"rectified", takes::Nothing{}, "",
        "The images have been rectified with this calibration already."},
-      {"truth-scale", takes::Number{1e-6, 1e6}, "S",
+      {"lens", takes::Choice{{"pinhole", "fisheye"}}, "MODEL",
+       "pinhole or fisheye, for a calibration that has four coefficients and does not say."},
+      {"focal", positive, "PIXELS",
+       "The focal length of a rectified pair that has no calibration."},
+      {"baseline", positive, "METRES", "The distance between its cameras."},
+      {"principal-point", takes::Text{}, "X,Y", "Its principal point (the image's centre)."},
+      {"truth-scale", positive, "S",
        "The steps of an integer truth in a pixel of disparity (256 for 16 bits)."},
       {"confidence", takes::Output{}, "FILE", "How sure each pixel is, from 0 to 1."},
       {"min-confidence", takes::Number{0, 1}, "C", "Make less sure pixels infinite."},
-      {"depth", takes::Output{}, "FILE", "Depth in metres. Needs a calibration."},
+      {"depth", takes::Output{}, "FILE",
+       "Depth in metres. Needs a calibration, or the focal length and baseline."},
+      {"depth-scale", positive, "S",
+       "Write the depth in 16 bits, with S steps to a metre and 0 for unknown."},
+      {"max-depth", positive, "METRES", "Leave anything further out of the depth and the cloud."},
       {"cloud", takes::Output{}, "FILE",
-       "A coloured .ply point cloud in metres. Needs a calibration."},
+       "A coloured .ply point cloud in metres. Needs the same as the depth."},
       {"left-view", takes::Output{}, "FILE",
        "The left image after rectification, which the maps line up with."}};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace normprod::jobs {
@@ -35,11 +36,19 @@ std::string value_in(std::string_view text) {
   return std::string(text.substr(1, end - 1));
 }
 
-std::string truth_value(const std::string& value) {
-  std::string word = lower_case(value);
-  if (word == "yes" || word == "on" || word == "1") return "true";
-  if (word == "no" || word == "off" || word == "0") return "false";
-  return word;
+/// The option's own words for no and yes, if it is a switch.
+std::optional<std::array<std::string, 2>> switch_words(const Option& option) {
+  if (option.is<takes::Nothing>()) return {{"false", "true"}};
+  const auto* choice = std::get_if<takes::Choice>(&option.value);
+  if (choice && choice->words == std::vector<std::string>{"on", "off"}) return {{"off", "on"}};
+  return std::nullopt;
+}
+
+std::string truth_value(const std::string& value, const std::array<std::string, 2>& own) {
+  const std::string word = lower_case(value);
+  if (word == "false" || word == "no" || word == "off" || word == "0") return own[0];
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return own[1];
+  return value;
 }
 
 /// The values in one section, by option name.
@@ -52,7 +61,7 @@ struct Section {
     const std::size_t split = without_comment(line).find_first_of("=:");
     const std::string_view key = trimmed(without_comment(line).substr(0, split));
     const Option* option = find_option(options, option_name(key));
-    if (split == line.npos && (option == nullptr || !option->is<takes::Nothing>())) {
+    if (split == line.npos && (option == nullptr || !switch_words(*option))) {
       throw UsageError(fmt::format("expected 'key = value', not {}{}", in_quotes(line),
                                    option ? "" : suggestion(key, names_of(options))));
     }
@@ -63,7 +72,7 @@ struct Section {
     }
     if (option->name == "config") throw UsageError("a config file cannot name another");
     std::string value = split == line.npos ? "true" : value_in(line.substr(split + 1));
-    if (option->is<takes::Nothing>()) value = truth_value(value);
+    if (const auto own = switch_words(*option)) value = truth_value(value, *own);
 
     const std::vector<std::string> words = checker.checked(*option, value);
     std::vector<std::string>& known = values[option->name];

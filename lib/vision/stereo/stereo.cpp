@@ -9,6 +9,8 @@
 
 #include <normprod/core/errors.h>
 
+#include <opencv2/imgproc.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -19,7 +21,7 @@ namespace {
 
 static_assert(StereoOptions::max_median_radius == MedianWindow::max_radius);
 
-void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
+void check_views(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   require(!left.empty() && left.dims == 2 && std::max(left.channels(), right.channels()) <= 4,
           "each view must be a grey or colour image");
   require(left.size() == right.size(), "the views differ in size: {} × {} and {} × {}", left.cols,
@@ -41,7 +43,7 @@ std::size_t held_bytes(const cv::Mat& left, const cv::Mat& right, const StereoOp
 }
 
 MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
-  validate(left, right, options);
+  check_views(left, right, options);
   MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
   // Refuses at once what cannot fit, whatever range is found.
   plan_bands(strided(left.size(), options.stride), {.labels = std::min(options.window, 16)},
@@ -79,6 +81,10 @@ void validate(const StereoOptions& options) {
           "the window must have 3 to {} labels", GridMrf::max_labels);
   require(options.median_radius >= 0 && options.median_radius <= StereoOptions::max_median_radius,
           "the median's radius must be 0 to {}", StereoOptions::max_median_radius);
+}
+
+void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
+  stereo::budget_for(left, right, options);
 }
 
 struct StereoMatcher::Prepared {
@@ -125,6 +131,7 @@ StereoSolution StereoMatcher::solve(const SolveOptions& options, const Progress&
                                  .update = prepared_->options.update};
   StereoSolution solution = solve_in_bands(prepared_->final_matching(), shape, options,
                                            grid_options, prepared_->budget, progress);
+  solution.whole &= prepared_->guides.whole();
   solution.description = fmt::format(
       "The final model of the left view: {} × {} nodes, with {} labels{}. {}",
       solution.disparity.cols, solution.disparity.rows, shape.labels,
@@ -142,6 +149,13 @@ DisparityMap StereoMatcher::finish(const StereoSolution& solution) const {
 void DisparityMap::blank_out(const cv::Mat1b& pixels) {
   disparity.setTo(cv::Scalar(std::numeric_limits<double>::infinity()), pixels);
   if (!confidence.empty()) confidence.setTo(0, pixels);
+}
+
+cv::Mat1b seen_from_right(const cv::Mat1b& left_pixels, DisparityRange range) {
+  range = {std::min(range.min, 0), std::max(range.max, 0)};  // A kernel holds its anchor.
+  cv::Mat1b swept;
+  cv::dilate(left_pixels, swept, cv::Mat1b::ones(1, range.count()), {-range.min, 0});
+  return swept;
 }
 
 DisparityMap match_stereo(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {

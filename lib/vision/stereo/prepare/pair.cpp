@@ -96,7 +96,8 @@ CoarseMatch align(Pair& pair, const StereoOptions& options, MemoryBudget budget)
   }
 }
 
-DisparityRange choose_range(const CoarseMatch& coarse, const StereoOptions& options, int width) {
+void choose_range(const CoarseMatch& coarse, const StereoOptions& options, int width,
+                  StereoFindings& findings) {
   DisparityRange range{options.min_disparity.value_or(0), options.max_disparity.value_or(0)};
   if (!options.max_disparity) {
     const DisparityRange found = coarse.range().value_or(DisparityRange{0, width / 4});
@@ -108,13 +109,29 @@ DisparityRange choose_range(const CoarseMatch& coarse, const StereoOptions& opti
         "the range of disparities, {} to {}, lies outside images that are {} pixels wide",
         range.min, range.max, width));
   }
+  const DisparityRange asked = range;
   range = {std::max(range.min, 1 - width), std::min(range.max, width - 1)};
+  if (range != asked && (options.min_disparity || options.max_disparity)) {
+    findings.warnings.push_back(fmt::format(
+        "The range of disparities, {} to {}, was cut to the images' width of {} px: {} to {}.",
+        asked.min, asked.max, width, range.min, range.max));
+  }
   if (range.count() > GridMrf::max_labels) {
     throw std::invalid_argument(fmt::format(
         "the range of disparities, {} to {}, has more than {} values; give a narrower one",
         range.min, range.max, GridMrf::max_labels));
   }
-  return range;
+  findings.range = range;
+}
+
+void warn_of_non_finite(const cv::Mat& image, Side side, StereoFindings& findings) {
+  const cv::Mat1b pixels = non_finite_pixels(image);
+  const int count = pixels.empty() ? 0 : cv::countNonZero(pixels);
+  if (count == 0) return;
+  findings.warnings.push_back(
+      fmt::format("The {} view is NaN or infinite at {} of its pixels, which {}.",
+                  side == left_side ? "left" : "right", count,
+                  side == left_side ? "get no disparity" : "cannot be matched"));
 }
 
 void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings) {
@@ -141,11 +158,13 @@ Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions
   Pair pair;
   tbb::parallel_invoke([&] { pair.left = pyramid_of(left); },
                        [&] { pair.right = pyramid_of(right); });
+  warn_of_non_finite(left, left_side, pair.findings);
+  warn_of_non_finite(right, right_side, pair.findings);
   CoarseMatch coarse = align(pair, options, budget);
   if (!options.max_disparity) {
     coarse = CoarseMatch(pair.left, pair.right, CoarseMatch::scale_for(left.size(), true), budget);
   }
-  pair.findings.range = choose_range(coarse, options, left.cols);
+  choose_range(coarse, options, left.cols, pair.findings);
   warn_of_range(coarse, pair.findings);
   return pair;
 }

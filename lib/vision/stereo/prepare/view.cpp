@@ -148,14 +148,17 @@ Pyramid pyramid_of(const cv::Mat& image) {
   return {image.size(), [&](View& view) { normalise(image, view); }};
 }
 
+cv::Mat1b non_finite_pixels(const cv::Mat& image) {
+  if (image.depth() != CV_32F && image.depth() != CV_64F) return {};
+  const double largest = std::numeric_limits<float>::max();
+  cv::Mat1b finite;
+  cv::inRange(image, cv::Scalar::all(-largest), cv::Scalar::all(largest), finite);
+  return ~finite;
+}
+
 cv::Mat1b blank_pixels(const cv::Mat& image) {
   const bool has_alpha = image.channels() % 2 == 0;
-  cv::Mat1b blank;
-  if (image.depth() == CV_32F || image.depth() == CV_64F) {
-    const double largest = std::numeric_limits<float>::max();
-    cv::inRange(image, cv::Scalar::all(-largest), cv::Scalar::all(largest), blank);
-    cv::bitwise_not(blank, blank);
-  }
+  cv::Mat1b blank = non_finite_pixels(image);
   if (has_alpha) {
     cv::Mat alpha;
     cv::extractChannel(image, alpha, image.channels() - 1);

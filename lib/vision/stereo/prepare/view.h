@@ -56,6 +56,9 @@ cv::Mat1f enlarged(const cv::Mat1f& map, int scale, cv::Size size);
 /// From grey or BGR of any depth, with or without alpha. NaN becomes black.
 Pyramid pyramid_of(const cv::Mat& image);
 
+/// Not zero where a channel is NaN or infinite. Empty for an image of integers.
+cv::Mat1b non_finite_pixels(const cv::Mat& image);
+
 /// Not zero where the image is transparent or not finite. Empty if it can be neither.
 cv::Mat1b blank_pixels(const cv::Mat& image);
 

@@ -69,6 +69,7 @@ StereoSolution solve_in_bands(const Matching& matching, const ModelShape& shape,
     return solution.summary;
   };
   result.joint = solve_in_turn(static_cast<int>(bands.size()), options, progress, solve_band);
+  result.whole = result.joint.solved == result.joint.models || !matching.own_guide.empty();
   return result;
 }
 

@@ -79,11 +79,13 @@ ModelShape Guides::shape(int stride) const {
   return shape;
 }
 
-Estimate Guides::solve_view(Side side, int stride, const Progress& progress) const {
+Estimate Guides::solve_view(Side side, int stride, const Progress& progress) {
   const GridOptions grid_options{.polish = false, .update = Update::one_way};
-  return {stride, solve_in_bands(matching(side, stride), shape(stride), {.max_iterations = 1},
-                                 grid_options, budget_, progress)
-                      .disparity};
+  const StereoSolution solution =
+      solve_in_bands(matching(side, stride), shape(stride), {.max_iterations = 1}, grid_options,
+                     budget_, progress);
+  whole_ &= solution.whole;
+  return {stride, solution.disparity};
 }
 
 void Guides::run_pass(int stride, const Progress& progress) {

@@ -22,18 +22,22 @@ class Guides {
   /// Empty if there were no passes.
   const Estimate& of(Side side) const { return estimates_[side]; }
 
+  /// False if an interruption left bands out of the first pass.
+  bool whole() const { return whole_; }
+
   Matching matching(Side side, int stride) const;
   ModelShape shape(int stride) const;
 
  private:
   bool range_is_narrow() const { return pair_.findings.range.count() <= 2 * options_.window; }
   int label_step(int stride) const;
-  Estimate solve_view(Side side, int stride, const Progress& progress) const;
+  Estimate solve_view(Side side, int stride, const Progress& progress);
   void run_pass(int stride, const Progress& progress);
 
   const Pair& pair_;
   const StereoOptions& options_;
   MemoryBudget budget_;
+  bool whole_ = true;
   BothViews<Estimate> estimates_;
   BothViews<std::unique_ptr<Segments>> segments_;
 };

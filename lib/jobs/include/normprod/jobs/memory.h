@@ -4,14 +4,19 @@
 #include <normprod/jobs/settings.h>
 
 #include <cstddef>
+#include <filesystem>
 #include <limits>
 
 namespace normprod::jobs {
 
-/// In bytes: `max-memory`, or else `by_default`, but no more than the machine, the container and
-/// the process's limits allow.
+/// In bytes: `max-memory`, or else `by_default`, but no more than the machine, the control group
+/// and the process's limits leave, beside what the process held when it first asked.
 std::size_t memory_allowed(const Settings& settings,
                            std::size_t by_default = std::numeric_limits<std::size_t>::max());
+
+/// The least limit of this process's control groups and those above them, in version 1 or 2.
+/// `root` is the folder that holds proc/ and sys/.
+std::size_t control_group_limit(const std::filesystem::path& root = "/");
 
 /// Throws NotEnoughMemory if `bytes` is more than that.
 void check_memory(const Settings& settings, std::size_t bytes);

@@ -14,6 +14,7 @@ const Vocabulary& stereo_vocabulary();
 
 /// Images as `read_image` gives them. Those that were not given are empty.
 struct StereoInputs {
+  /// With a "layout", it holds both views.
   cv::Mat left;
   cv::Mat right;
   /// Black or transparent where the left view is to be left out.
@@ -21,6 +22,18 @@ struct StereoInputs {
   /// Of the rectified left view.
   cv::Mat truth;
   std::optional<Calibration> calibration;
+};
+
+/// That of each view in `left`, which is what a calibration is read for. Throws InvalidInput.
+cv::Size view_size(const cv::Mat& left, const Settings& settings);
+
+/// The rig that the settings and the calibration give, as the images bear it out.
+struct CheckedRig {
+  StereoGeometry geometry;
+  /// False if the calibration's unit is unknown.
+  bool in_metres = false;
+  std::string finding;
+  std::vector<std::string> warnings;
 };
 
 /// Rectifies, matches, masks, and drops the doubtful pixels.
@@ -34,6 +47,7 @@ class StereoJob final : public Job {
   Picture disparity() const;
   /// These three need the output of their name in the settings, and the last "cloud".
   Picture confidence() const;
+  /// In metres, or with a "depth-scale" in 16-bit steps.
   Picture depth() const;
   cv::Mat3f points() const;
 
@@ -46,13 +60,16 @@ class StereoJob final : public Job {
   std::vector<double> epsilon_ladder() const override;
   Report solve(const SolveOptions& options, const Progress& progress) override;
 
-  void set_up_geometry(const Calibration& calibration);
+  Direction direction() const { return rig_ ? rig_->geometry.direction() : Direction::right; }
+  cv::Mat1f metres() const;
+  void report_rig(Report& report) const;
   Report report_of(const StereoSolution& solution) const;
 
   StereoInputs inputs_;
   StereoOptions options_;
-  std::optional<StereoGeometry> geometry_;
-  std::string calibration_finding_;
+  std::optional<CheckedRig> rig_;
+  /// For pictures: the rectified left pixels that draw on masked ones.
+  cv::Mat1b hidden_;
   std::unique_ptr<const StereoMatcher> matcher_;
   DisparityMap map_;
 };

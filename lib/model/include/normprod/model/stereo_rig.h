@@ -13,21 +13,38 @@ struct Lens {
   bool fisheye = false;
 };
 
+/// Focal lengths and principal point, in pixels.
+struct Pinhole {
+  double fx = 0;
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+};
+
 /// A camera after rectification.
 struct RectifiedCamera {
   /// From the raw camera's frame.
   std::array<double, 9> rotation{1, 0, 0, 0, 1, 0, 0, 0, 1};
-  /// 3 × 4. Its entry (0, 3) is −focal length × the camera's position along the baseline.
+  /// 3 × 4. Its last column is −focal length × the camera's position.
   std::array<double, 12> projection{};
+
+  /// One that stands `x` to the right of the rig's origin, and `y` below it.
+  static RectifiedCamera at(double x, double y, const Pinhole& pinhole) {
+    return {.projection = {pinhole.fx, 0, pinhole.cx, -pinhole.fx * x,  //
+                           0, pinhole.fy, pinhole.cy, -pinhole.fy * y,  //
+                           0, 0, 1, 0}};
+  }
+  Pinhole pinhole() const { return {projection[0], projection[5], projection[2], projection[6]}; }
 };
 
-/// Takes a point from the left camera's frame to the right one's.
+/// Takes a point from the first camera's frame to the second one's.
 struct RelativePose {
   std::array<double, 9> rotation{};
   std::array<double, 3> translation{};
 };
 
-/// Two calibrated cameras, left then right. It has `rectified`, or else `lenses` and `pose`.
+/// Two calibrated cameras, side by side or one above the other. It has `rectified`, or `lenses` and
+/// `pose`. With all three, `rectified` describes only images that were rectified elsewhere.
 struct StereoRig {
   /// Unset where the images are rectified already.
   std::optional<std::array<Lens, 2>> lenses;

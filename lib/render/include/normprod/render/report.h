@@ -39,6 +39,8 @@ struct Report {
   std::map<std::string, Value> settings;
   /// Further top-level keys of the JSON report.
   std::map<std::string, Value> figures;
+  /// Of a stereo rig's rectified first view: fx, fy, cx, cy and baseline.
+  std::map<std::string, Value> camera;
   /// The first is the one that is plotted.
   std::vector<ErrorFigure> errors;
   /// What the run found, a short line each: "Noise: Gaussian, σ = 24.8".
@@ -59,6 +61,9 @@ std::vector<std::string> warnings_of(std::span<const Report> runs);
 /// Strict JSON: a figure that is not finite is null.
 std::string json_report(const Report& report);
 std::string json_comparison(std::span<const Report> runs, Report::Seconds seconds);
+
+/// With U+FFFD for each stray byte, which a file's name may bring in.
+std::string valid_utf8(const std::string& text);
 
 /// A few lines for a terminal.
 std::string text_summary(const Report& report);

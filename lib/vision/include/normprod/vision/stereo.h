@@ -60,6 +60,9 @@ struct StereoOptions {
 /// Throws std::invalid_argument, naming the setting.
 void validate(const StereoOptions& options);
 
+/// Throws, before any memory is taken, whatever a `StereoMatcher` of these would throw at once.
+void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options);
+
 /// What preparation learnt about the pair.
 struct StereoFindings {
   /// The range searched: as given or as found, and no wider than the image allows.
@@ -70,7 +73,7 @@ struct StereoFindings {
   bool range_too_small = false;
   /// How far below the left view the right one lay, in pixels, where that is furthest from 0.
   double vertical_offset = 0;
-  /// Whole sentences, on a swapped pair, a pair that is not rectified, or a range too small.
+  /// Whole sentences, on a pair that is swapped, not rectified or partly NaN, and on its range.
   std::vector<std::string> warnings;
 };
 
@@ -80,6 +83,8 @@ struct StereoSolution {
   /// The solver's margin, if confidence was asked for.
   cv::Mat1f margin;
   JointSummary joint;
+  /// False if an interruption left a part of the view that no pass has matched.
+  bool whole = true;
   /// For people: the model's size, and what its energy and bound cover.
   std::string description;
 };
@@ -127,6 +132,9 @@ class StereoMatcher {
   struct Prepared;
   std::unique_ptr<const Prepared> prepared_;
 };
+
+/// Not zero wherever the right view may show one of these pixels of the left view.
+cv::Mat1b seen_from_right(const cv::Mat1b& left_pixels, DisparityRange range);
 
 /// All three steps, with the default solve.
 DisparityMap match_stereo(const cv::Mat& left, const cv::Mat& right,
