@@ -7,8 +7,8 @@
 #include "commands/run.h"
 
 #include <fmt/core.h>
+#include <normprod/jobs/memory.h>
 #include <normprod/solver/grid_solver.h>
-#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
@@ -57,21 +57,25 @@ ExitStatus answer(ShowHelp help) {
   return success;
 }
 
-/// A heap for each thread would reserve 64 MB of addresses, which count under `ulimit -v`.
-void spare_address_space() {
+/// `ulimit -v` and `-d` count what is only reserved: each thread's stack and heap, and the holes
+/// that freed arrays leave. Makes those small, and returns how many of the threads to start.
+int fit_to_reservation_limit(int threads) {
+  const std::optional<std::size_t> limit = reservation_limit();
+  if (!limit) return threads;
 #ifdef __GLIBC__
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    mallopt(M_ARENA_MAX, 1);
-  }
+  constexpr int least_mapped_bytes = 256 << 10;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, least_mapped_bytes);
 #endif
+  constexpr std::size_t bytes_for_each_thread = 40'000'000;  // Ten times its stack.
+  return static_cast<int>(std::clamp<std::size_t>(*limit / bytes_for_each_thread, 1, threads));
 }
 
 ExitStatus answer(const Request& request) {
   catch_interrupt();
-  spare_address_space();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then a failed write like any other.
   const int threads =
-      request.settings.integer("threads").value_or(tbb::info::default_concurrency());
+      fit_to_reservation_limit(request.settings.integer("threads").value_or(tbb::info::default_concurrency()));
   // The arena is ours; the limit also reaches the one that OpenCV keeps.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   return tbb::task_arena(threads).execute([&] { return run(request); });

@@ -40,13 +40,27 @@ bool is_yaml(const TextFile& file) {
          text.starts_with('{') || holds("data:") || holds("intrinsics:");
 }
 
+/// No-break spaces come with text that was copied from a web page.
+std::string with_plain_blanks(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00A0";
+  std::string plain;
+  for (const char letter : text) {
+    plain += letter;
+    if (!plain.ends_with(no_break_space)) continue;
+    plain.pop_back();
+    plain.back() = ' ';
+  }
+  return plain;
+}
+
 Entries entries_of(const CalibrationFile& file) {
   if (file.bytes.starts_with("PK\3\4")) return parse_npz(file.path, file.bytes);
   if (file.bytes.size() > most_text_bytes) {
     throw FileError(file.path, fmt::format("a calibration in text may have {} MB at most",
                                            most_text_bytes / 1'000'000));
   }
-  const TextFile text(file.path, file.bytes);
+  const TextFile text(file.path, with_plain_blanks(file.bytes));
+  if (trimmed(text.text()).empty()) throw FileError(file.path, "the file is empty");
   if (trimmed(text.text()).starts_with('<')) return parse_xml(text);
   return is_yaml(text) ? parse_yaml(text) : parse_lines(text);
 }

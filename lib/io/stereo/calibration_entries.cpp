@@ -31,7 +31,7 @@ void Entry::add_word(std::string_view word) {
 }
 
 void Entry::add_words(std::string_view text) {
-  constexpr std::string_view separators = " \t\n[];";
+  constexpr std::string_view separators = " \t\n[];\"'";
   for (std::size_t start = text.find_first_not_of(separators); start != text.npos;) {
     const std::size_t end = text.find_first_of(separators, start);
     std::string_view word = trimmed(text.substr(start, end - start));

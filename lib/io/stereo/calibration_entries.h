@@ -26,7 +26,7 @@ struct Entry {
   Words words;
 
   void add_word(std::string_view word);
-  /// Splits it at blanks, brackets and semicolons.
+  /// Splits it at blanks, brackets, quotes and semicolons.
   void add_words(std::string_view text);
 
   [[noreturn]] void fail(std::string_view cause) const;

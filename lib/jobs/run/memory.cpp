@@ -38,7 +38,7 @@ Held held_now() {
 
 std::size_t process_limit(decltype(RLIMIT_DATA) resource) {
   rlimit limit{};
-  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : no_limit;
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : no_limit;
 }
 
 std::size_t machine_memory() {
@@ -82,6 +82,11 @@ std::vector<Path> folders_of_group(const Path& root, const Path& group, bool ver
 }
 
 }  // namespace
+
+std::optional<std::size_t> reservation_limit() {
+  const std::size_t limit = std::min(process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS));
+  return limit == no_limit ? std::nullopt : std::optional(limit);
+}
 
 std::size_t control_group_limit(const Path& root) {
   std::size_t least = no_limit;

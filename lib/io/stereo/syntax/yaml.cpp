@@ -111,7 +111,7 @@ std::string strict_yaml(std::string_view text) {
 
 Entries parse_yaml(const TextFile& file) {
   const auto starts_item = [](char letter) {
-    return std::string_view("[{,:\n").find(letter) != std::string_view::npos;
+    return std::string_view("[{,:\n'\"").find(letter) != std::string_view::npos;
   };
   if (std::ranges::count_if(file.text(), starts_item) > most_items) {
     throw FileError(file.path(), fmt::format("a calibration in YAML may have {} items at most; "

@@ -14,6 +14,9 @@ namespace normprod::jobs {
 std::size_t memory_allowed(const Settings& settings,
                            std::size_t by_default = std::numeric_limits<std::size_t>::max());
 
+/// The lesser of `ulimit -v` and `ulimit -d`, if either is set.
+std::optional<std::size_t> reservation_limit();
+
 /// The least limit of this process's control groups and those above them, in version 1 or 2.
 /// `root` is the folder that holds proc/ and sys/.
 std::size_t control_group_limit(const std::filesystem::path& root = "/");
