@@ -74,8 +74,8 @@ int fit_to_reservation_limit(int threads) {
 ExitStatus answer(const Request& request) {
   catch_interrupt();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then a failed write like any other.
-  const int threads =
-      fit_to_reservation_limit(request.settings.integer("threads").value_or(tbb::info::default_concurrency()));
+  const int threads = fit_to_reservation_limit(
+      request.settings.integer("threads").value_or(tbb::info::default_concurrency()));
   // The arena is ours; the limit also reaches the one that OpenCV keeps.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   return tbb::task_arena(threads).execute([&] { return run(request); });

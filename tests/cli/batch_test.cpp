@@ -3,6 +3,8 @@
 
 #include <normprod/io/image.h>
 
+#include <csignal>
+
 namespace {
 
 /// With small images in photos/, left/ and right/.
@@ -39,6 +41,7 @@ TEST_CASE("a folder gives what single runs give, and a bad item stops nothing") 
   const auto run = folder.normprod("denoise photos -o out --report 'out/reports/{name}.json'");
   CHECK(run.status == 1);
   CHECK_THAT(run.err, ContainsSubstring("A broken one.png"));
+  CHECK_THAT(run.err, ContainsSubstring("can be read: photos/notes.txt.\n"));
   CHECK_THAT(run.out, ContainsSubstring("3 done, 0 finished before, 1 failed"));
   folder.report("denoise 'photos/b c.png' -o alone.png");
   CHECK(folder.read("out/b c.png") == folder.read("alone.png"));
@@ -107,6 +110,7 @@ TEST_CASE("a batch that would lose files, or makes no sense, is refused before a
   for (const auto& [words, cause] : {std::pair{"denoise photos -o photos/", "another folder"},
                                      {"denoise --list list.txt -o photos", "also an input"},
                                      {"denoise photos -o out --report all.json", "{name}"},
+                                     {"denoise photos -o -", "-o FOLDER"},
                                      {"denoise photos -o one.png", "-o FOLDER"},
                                      {"denoise photos -o out --shard 0/2", "K from 1 to N"},
                                      {"denoise noisy.png -o out --shard 1/2", "folder"},
@@ -125,10 +129,47 @@ TEST_CASE("an interrupted item does not count as finished") {
   // The program waits at this pipe, which stands for the second item, until it has been signalled.
   const auto run = folder.shell(R"(
     cd photos; mv a.png ../a.png; mkfifo a.png; cd ..
-    set -m; normprod denoise photos -o out & exec 3> photos/a.png
+    env --default-signal=INT normprod denoise photos -o out & exec 3> photos/a.png
     kill -INT $!; cat a.png >&3; exec 3>&-; wait $!)");
-  CHECK(run.status == 1);
+  CHECK(run.status == 128 + SIGINT);
   const std::string summary = folder.read("out/summary.csv");
   CHECK_THAT(summary, ContainsSubstring("\na,interrupted,") && ContainsSubstring("\nb c,waiting,"));
   CHECK_FALSE(folder.has("out/.finished/a.txt"));
+}
+
+TEST_CASE("a summary.csv that is the user's own is kept") {
+  const BatchFolder folder;
+  const std::string own = GENERATE("my,data\n", "name,status,image,output,message,my notes\n");
+  folder.write("summary.csv", own);
+  const auto run = folder.normprod("denoise photos -o '{name}_clean.png'");
+  CHECK(run.status == 1);
+  CHECK_THAT(run.err, ContainsSubstring("summary.csv: "));
+  CHECK(folder.read("summary.csv") == own);
+  CHECK_FALSE(folder.has("a_clean.png"));
+}
+
+TEST_CASE("settings that one item refuses stop no other") {
+  const BatchFolder folder;
+  folder.shell("mkdir rigs");
+  const std::string rig = "cam0=[70 0 36; 0 70 12; 0 0 1]\ndoffs=0\nbaseline=100\n";
+  folder.write("rigs/=d,1.txt", "Q = 1 0 0 -36 0 1 0 -12 0 0 0 70 0 0 10 0\n");
+  for (const char* name : {"rigs/a.txt", "rigs/b c.txt"}) folder.write(name, rig);
+  const std::string words = "stereo left right -o out --depth 'out/{name}.tif'";
+  const auto run = folder.normprod(words + " --calibration 'rigs/{name}.txt'");
+  CHECK(run.status == 1);
+  CHECK_THAT(run.out, ContainsSubstring("2 done, 0 finished before, 1 failed"));
+  CHECK_THAT(folder.read("out/summary.csv"), ContainsSubstring("--baseline-unit"));
+  CHECK(folder.normprod(words).status == 2);
+}
+
+TEST_CASE("a name may start with # or hold any bytes") {
+  const BatchFolder folder;
+  for (const char* name : {"#1.png", "b\xFF.png"}) folder.write(name, folder.read("photos/a.png"));
+  folder.write("list.csv", "# Day 1\nimage\n#1.png\n#2.png\nb\xFF.png\n");
+  const std::string words = "denoise --list list.csv -o out --report 'out/{name}.html'";
+  CHECK(folder.counts(words) == "2 done, 0 finished before, 0 failed");
+  CHECK(folder.counts(words) == "0 done, 2 finished before, 0 failed");
+  for (const char* name : {"out/summary.csv", "out/b\xFF.html"}) {
+    CHECK_THAT(folder.read(name), ContainsSubstring("b\uFFFD") && !ContainsSubstring("\xFF"));
+  }
 }

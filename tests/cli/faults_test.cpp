@@ -8,6 +8,7 @@
 #include <normprod/io/npy.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <opencv2/core.hpp>
 
 using namespace normprod;
@@ -30,8 +31,7 @@ void write_slow_model(const UserFolder& folder) {
 /// Sends the signal once the program has begun to listen for Ctrl-C.
 UserFolder::Run signalled(const UserFolder& folder, const std::string& command,
                           const char* signal) {
-  return folder.shell(fmt::format(R"(set -m
-{} &
+  return folder.shell(fmt::format(R"(env --default-signal=INT {} &
 until [[ $(cat /proc/$!/comm) == normprod ]] && grep -q '^SigCgt.*[2367abef]$' /proc/$!/status; do
   kill -0 $!; sleep 0.01
 done
@@ -78,12 +78,42 @@ TEST_CASE("Ctrl-C writes the best result so far, and says so") {
   const UserFolder folder;
   write_slow_model(folder);
   const auto run = signalled(folder, long_run + " --report run.json", "INT");
-  CHECK(run.status == 0);
+  CHECK(run.status == 128 + SIGINT);
   CHECK_THAT(run.err, ContainsSubstring("interrupted"));
   const auto report = nlohmann::json::parse(folder.read("run.json"));
   CHECK(report["stop_reason"] == "interrupted");
   CHECK(report["lower_bound"] <= report["energy"]);
   CHECK(read_npy_shape(folder / "labels.npy") == Shape{400, 400});
+}
+
+TEST_CASE("Ctrl-C ends the program by its signal, unless it was started to ignore that") {
+  const UserFolder folder;
+  folder.shell("mkfifo pipe");
+  const auto [action, model, ending] =
+      GENERATE(table<const char*, const char*, std::string>({{"default", "model.uai", "signal 2"},
+                                                             {"default", "left.png", "signal 2"},
+                                                             {"ignore", "model.uai", ""}}));
+  // The program waits at the pipe until it has been signalled. Unlike a shell, xargs tells a signal
+  // from an exit status.
+  const auto run = folder.shell(fmt::format(R"(
+    LC_ALL=C xargs sh -c 'echo $$ >pid; exec env --{}-signal=INT normprod solve pipe -o answer' &
+    exec 3>pipe; kill -INT $(cat pid); cat {} >&3; exec 3>&-; wait $!)",
+                                            action, model));
+  CHECK_THAT(run.err, ContainsSubstring(ending));
+  if (ending.empty()) CHECK((run.status == 0 && run.err.empty() && folder.has("answer")));
+}
+
+TEST_CASE("an answer on standard output is alone there, and keeps its place among other output") {
+  const UserFolder folder;
+  folder.report("solve model.uai -o answer");
+  folder.shell("ln -s /dev/stdout link");
+  const auto run = folder.shell(
+      fmt::format("{{ echo before; normprod solve model.uai -o {}; echo after; }} >caught",
+                  GENERATE("-", "/dev/stdout", "link")));
+  CHECK(folder.read("caught") == "before\n" + folder.read("answer") + "after\n");
+  CHECK_THAT(run.err, ContainsSubstring("lower bound"));
+  CHECK_FALSE(folder.has("-"));
+  CHECK(folder.normprod("--help >/dev/full").status == 1);
 }
 
 TEST_CASE("a killed run leaves its output as it was") {
@@ -124,5 +154,18 @@ TEST_CASE("a header that claims too much is refused without taking the memory") 
     CHECK(run.status == 1);
     CHECK_THAT(run.err, ContainsSubstring(cause));
   }
+}
+
+TEST_CASE("under a small limit a job fits, or says how much it needs") {
+  const UserFolder folder;
+  const char* words = GENERATE("stereo left.png right.png", "solve costs.npy --max-iterations 1");
+  int status = 1;
+  for (int megabytes = 60; status != 0 && megabytes <= 400; megabytes += 10) {
+    const auto run =
+        folder.shell(fmt::format("ulimit -d {}000; normprod {} --threads 16", megabytes, words));
+    status = run.status;
+    if (status != 0) CHECK_THAT(run.err, ContainsSubstring("it needs at least"));
+  }
+  CHECK(status == 0);
 }
 #endif

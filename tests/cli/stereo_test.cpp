@@ -142,6 +142,47 @@ TEST_CASE("every kind of calibration of rectified images gives metres") {
   CHECK(cv::norm(read_image(folder / "z.pfm"), expected, cv::NORM_INF) < 1e-4);
 }
 
+TEST_CASE("a focal length and a baseline give metres, or 16-bit steps, up to a depth") {
+  const UserFolder folder;
+  const std::string rig = pair + "--focal 640 --baseline 0.12 ";
+  CHECK(folder.report(rig + "-o d.pfm --depth z.pfm")["camera"] ==
+        nlohmann::json{{"fx", 640}, {"fy", 640}, {"cx", 319.5}, {"cy", 199.5}, {"baseline", 0.12}});
+  cv::Mat metres = read_image(folder / "z.pfm");
+  CHECK(cv::norm(metres, focal * baseline / read_image(folder / "d.pfm"), cv::NORM_INF) < 1e-4);
+
+  const auto report = folder.report(
+      rig + "--principal-point 300,210 --max-depth 2 --depth z.png --depth-scale 1000");
+  CHECK(report["camera"]["cy"] == 210);
+  REQUIRE(cv::countNonZero(metres > 2) > 0);
+  REQUIRE(cv::countNonZero(metres < 2) > 0);
+  const cv::Mat steps = read_image(folder / "z.png");
+  CHECK(steps.type() == CV_16U);
+  CHECK(cv::norm(cv::Mat1f(steps), metres.setTo(0, metres > 2) * 1000, cv::NORM_INF) < 0.51);
+  CHECK_THAT(folder.report(rig + "--depth z.png --depth-scale 30000")["warnings"].at(0),
+             ContainsSubstring("16 bits reach 2.18"));
+
+  refused(folder, "--focal 640", 2, "--baseline");
+  refused(folder, "--focal 640 --baseline 1 --calibration calib.txt", 2, "one or the other");
+  refused(folder, "--focal 640 --baseline 1 --principal-point 300", 2, "X,Y");
+}
+
+TEST_CASE("frames that hold both views need a layout, alone or in a folder") {
+  const UserFolder folder;
+  cv::Mat frame;
+  cv::hconcat(read_image(folder / "left.png"), read_image(folder / "right.png"), frame);
+  folder.shell("mkdir frames");
+  save(folder, "frames/a.png", frame);
+  for (const char* words : {"stereo frames/a.png", "stereo frames -o out"}) {
+    CHECK_THAT(folder.normprod(words).err, ContainsSubstring("--layout side-by-side"));
+  }
+  const std::string rest = " --calibration calib.txt -o ";
+  folder.report(pair + rest + "d.pfm");
+  CHECK(
+      folder.normprod("stereo frames --preset fast --layout side-by-side" + rest + "out").status ==
+      0);
+  CHECK(folder.read("out/a.pfm") == folder.read("d.pfm"));
+}
+
 TEST_CASE("raw images are rectified") {
   const UserFolder folder;
   const RawCameras raw(folder);
@@ -175,11 +216,12 @@ TEST_CASE("raw images are rectified") {
   folder.write("ex.yml",
                yaml("R", back * raw.to_rectified[0]) + yaml("T", back * cv::Vec3d(-12, 0, 0)));
   const std::string opencv = "--calibration in.yml --calibration ex.yml --depth z.pfm ";
-  folder.report(pair + opencv + "--baseline-unit cm");
+  folder.report(pair + opencv + "--baseline-unit cm --lens pinhole");
   const cv::Point ball(225, 255);
   CHECK(cv::Mat1f(read_image(folder / "z.pfm"))(ball) ==
         Approx(focal * baseline / read_image(folder / "truth.pfm").at<float>(ball)).epsilon(0.02));
-  refused(folder, opencv, 2, "--baseline-unit");
+  refused(folder, opencv + "--lens pinhole", 2, "--baseline-unit");
+  refused(folder, opencv + "--baseline-unit cm", 2, "--lens");
   refused(folder, "--calibration in.yml", 1, "extrinsics");
   refused(folder, "--calibration ex.yml", 1, "intrinsics");
   refused(folder, "--calibration 0.yaml", 1, "one camera");

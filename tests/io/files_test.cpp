@@ -3,6 +3,8 @@
 
 #include <normprod/io/output_files.h>
 #include <normprod/io/text_file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 using namespace normprod;
 namespace fs = std::filesystem;
@@ -69,6 +71,22 @@ TEST_CASE("an output keeps its links and its permissions") {
   CHECK(fs::is_symlink(folder / "link"));
   CHECK(folder.read("private") == "new");
   CHECK(fs::status(folder / "private").permissions() == only_mine);
+}
+
+TEST_CASE("a replaced file keeps its group") {
+  // Root may choose any group, and others one of their own.
+  std::vector<gid_t> groups(getgroups(0, nullptr));
+  groups.resize(getgroups(static_cast<int>(groups.size()), groups.data()));
+  const gid_t group = geteuid() == 0 ? 4321 : groups.empty() ? getegid() : groups.back();
+  const ScratchFolder folder;
+  const Path path = folder.write("shared", "old");
+  REQUIRE(chown(path.c_str(), geteuid(), group) == 0);
+  OutputFiles files;
+  files.add(path, "new");
+  files.commit();
+  struct stat status {};
+  REQUIRE(stat(path.c_str(), &status) == 0);
+  CHECK(status.st_gid == group);
 }
 
 TEST_CASE("one file is known under its several names") {

@@ -1,11 +1,14 @@
 // The jobs as a second front end would use them: arrays in, arrays out.
 
 #include <normprod/core/errors.h>
+#include <normprod/jobs/config.h>
 #include <normprod/jobs/denoise.h>
+#include <normprod/jobs/memory.h>
 #include <normprod/jobs/solve.h>
 #include <normprod/jobs/stereo.h>
 
 #include "catch.h"
+#include "scratch_folder.h"
 
 #include <opencv2/core.hpp>
 
@@ -99,4 +102,81 @@ TEST_CASE("each run of a comparison comes with settings that repeat it") {
     CHECK(alone.epsilon == 2 * k);
     CHECK(alone.lower_bound == comparison.runs[k].summary.lower_bound);
   }
+}
+
+TEST_CASE("an interrupted pair has a result only if all of it was matched") {
+  const auto run = [](const char* memory, const char* passes) {
+    const Settings settings = Settings(stereo_vocabulary())
+                                  .give("max-memory", memory)
+                                  .give("passes", passes)
+                                  .give("max-disparity", "100");
+    return StereoJob(shifted_pair({400, 500}), settings).run(Progress::already_stopped());
+  };
+  const char* passes = GENERATE("none", "1");
+  CHECK(run("2G", passes).summary.stop_reason == StopReason::interrupted);
+  CHECK_THROWS_WITH(run("110M", passes), ContainsSubstring("no result"));
+}
+
+TEST_CASE("stereo counts NaN pixels, and says when it cuts a range") {
+  StereoInputs inputs = shifted_pair({96, 64});
+  inputs.left.convertTo(inputs.left, CV_32F);
+  inputs.left(cv::Rect(10, 10, 3, 4)).setTo(NAN);
+  const Report report =
+      StereoJob(inputs, Settings(stereo_vocabulary()).give("max-disparity", "500")).run();
+  REQUIRE(report.warnings.size() == 2);
+  CHECK_THAT(report.warnings[0], ContainsSubstring("left view is NaN or infinite at 12 of"));
+  CHECK_THAT(report.warnings[1], ContainsSubstring("cut to the images' width of 96 px: 0 to 95"));
+}
+
+TEST_CASE("stereo's pictures show nothing that is masked or transparent, in either view") {
+  StereoInputs inputs = shifted_pair({96, 64});
+  const cv::Rect masked(40, 10, 20, 20);
+  const cv::Rect transparent(10, 40, 20, 20);
+  const cv::Mat1b opaque(64, 96, 255);
+  inputs.mask = opaque.clone();
+  inputs.mask(masked) = 0;
+  cv::Mat alpha = opaque.clone();
+  alpha(transparent) = 0;
+  for (cv::Mat* view : {&inputs.left, &inputs.right}) cv::merge(std::vector{*view, alpha}, *view);
+  Settings settings(stereo_vocabulary());
+  settings.wants_pictures = true;
+  StereoJob job(inputs, settings);
+  job.run();
+  const std::vector<Picture> shown = job.pictures().value().inputs;
+  for (const int view : {0, 1}) {
+    CHECK(cv::norm(shown[view].values(masked - cv::Point(5 * view, 0))) == 0);
+    CHECK(cv::norm(shown[view].values(transparent)) == 0);
+    CHECK(cv::norm(shown[view].values.row(0), (view == 0 ? inputs.left : inputs.right).row(0)) ==
+          0);
+  }
+}
+
+TEST_CASE("a config file may switch an on|off option like any other switch") {
+  Settings settings(stereo_vocabulary());
+  apply_config(TextFile("a.ini", "planes = false\nfinish\nalign = Yes\n"),
+               {&stereo_vocabulary(), 1}, settings);
+  CHECK(settings.text("planes") == "off");
+  CHECK(settings.text("finish") == "on");
+  CHECK(settings.text("align") == "on");
+}
+
+TEST_CASE("a control group's limit is found wherever the process sits") {
+  const ScratchFolder root;
+  const auto write = [&](const std::string& name, const char* text) {
+    std::filesystem::create_directories((root / name).parent_path());
+    root.write(name, text);
+  };
+  CHECK(control_group_limit(root.path()) == std::numeric_limits<std::size_t>::max());
+  write("proc/self/mountinfo",
+        "30 23 0:26 / /sys/two rw shared:4 - cgroup2 cgroup2 rw\n"
+        "36 32 0:33 /docker/1 /sys/one rw - cgroup cgroup rw,cpu,memory\n");
+  write("sys/two/slurm/job/memory.max", "3000\n");
+  write("sys/two/slurm/job/step/memory.max", "max\n");
+  write("sys/two/other/memory.max", "1\n");
+  write("sys/one/memory.limit_in_bytes", "9223372036854771712\n");
+  write("sys/one/service/memory.limit_in_bytes", "2000\n");
+  write("proc/self/cgroup", "0::/slurm/job/step\n");
+  CHECK(control_group_limit(root.path()) == 3000);
+  write("proc/self/cgroup", "5:pids:/other\n4:cpu,memory:/docker/1/service\n0::/\n");
+  CHECK(control_group_limit(root.path()) == 2000);
 }

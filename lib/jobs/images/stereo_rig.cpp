@@ -13,7 +13,7 @@ namespace {
 
 /// A principal point lies within about a tenth of the centre, unless the images were cropped or
 /// scaled. Past this factor, it is reported.
-constexpr double off_centre = 1.25;
+constexpr double off_centre = 1.2;
 
 /// With fewer, nothing is concluded.
 constexpr std::size_t least_tie_points = 40;

@@ -38,7 +38,8 @@ Held held_now() {
 
 std::size_t process_limit(decltype(RLIMIT_DATA) resource) {
   rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : no_limit;
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur
+                                                                             : no_limit;
 }
 
 std::size_t machine_memory() {
