@@ -203,6 +203,7 @@ TEST_CASE("each text dialect gives the same rig, however it was saved") {
                                 {"([:,]) ", "$1\t  "},
                                 {": ", ":\u00A0"},
                                 {"=", " = "},
+                                {R"(: ([\d\[]))", ":$1"},
                                 {R"(([ =\[]-?)0\.(\d))", "$1.$2"},
                                 {R"(([ =\[])(\d+\.\d+)([, \n]))", "$1+$2E+00$3"}}) {
       Files saved = files;

@@ -97,12 +97,16 @@ class Handler final : public YAML::EventHandler {
   std::map<YAML::anchor_t, Words> anchored_;
 };
 
-/// OpenCV also reads tabs, and "data:[" with no blank. No key or number here can hold either.
+/// OpenCV also reads tabs, and numbers with no blank after their key: "rows:3", "data:[".
 std::string strict_yaml(std::string_view text) {
+  constexpr std::string_view starts_of_numbers = "0123456789+-.[";
   std::string strict;
+  int colons_in_line = 0;
   for (const char letter : text) {
-    if (letter == '[' && strict.ends_with(':')) strict += ' ';
+    const bool after_key = colons_in_line == 1 && strict.ends_with(':');
+    if (after_key && starts_of_numbers.find(letter) != text.npos) strict += ' ';
     strict += letter == '\t' ? ' ' : letter;
+    colons_in_line = letter == '\n' ? 0 : colons_in_line + (letter == ':' ? 1 : 0);
   }
   return strict;
 }
