@@ -285,7 +285,7 @@ TEST_CASE("sizes and nesting have limits") {
            {"a.yml", "a: &a [1]\n" + repeated("b: &b [*a, *a]\nc: &a [*b, *b]\n", 50) + "Q: *a",
             "over 20"},
            {"a.xml", "<!DOCTYPE a [<!ENTITY b 'c'>]><a/>", "DOCTYPE"},
-           {"a.txt", std::string(10'000'001, ' '), "10 MB"},
+           {"a.txt", repeated(std::string(1000, ' '), 10'001), "10 MB"},
            {"a.npz", "PK\3\4" + repeated("PK\1\2", 2000), "1000 arrays"}}) {
     CHECK_THROWS_WITH(read({{name, text}}), ContainsSubstring(cause));
   }

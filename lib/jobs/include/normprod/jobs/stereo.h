@@ -39,7 +39,7 @@ struct CheckedRig {
 /// Rectifies, matches, masks, and drops the doubtful pixels.
 class StereoJob final : public Job {
  public:
-  StereoJob(StereoInputs inputs, Settings settings);
+  StereoJob(StereoInputs inputs, Settings given);
 
   const StereoFindings& findings() const { return matcher_->findings(); }
   /// After rectification.
