@@ -1,6 +1,7 @@
 #include "batch/batch.h"
 #include "commands/image_files.h"
 
+#include <normprod/io/image_file.h>
 #include <normprod/jobs/denoise.h>
 
 namespace normprod::app {
@@ -12,18 +13,59 @@ std::string lossless_extension(const Path& input) {
   return is_image_name(input) && !own.starts_with(".j") ? own : ".png";
 }
 
-void write_results(const DenoiseJob& job, const Request& request, OutputFiles& files) {
-  if (const auto path = request.path("output")) write_image(files, *path, job.image());
-  if (const auto path = request.path("confidence")) write_map(files, *path, job.uncertainty());
+Stack read_stack_if_given(const Request& request, const std::string& option) {
+  const std::optional<Path> path = request.path(option);
+  return path ? Stack(read_image_file(*path).planes()) : Stack();
+}
+
+/// Planes like the input's, for asking what a format holds. They have no pixels to read.
+std::vector<cv::Mat> stand_ins(const ImageFile& input, const std::function<int(int)>& type_for) {
+  std::vector<cv::Mat> planes = input.planes();
+  for (cv::Mat& plane : planes) plane = cv::Mat(plane.size(), type_for(plane.type()), plane.data);
+  return planes;
+}
+
+ImageFile pages_of(const std::vector<cv::Mat>& planes) {
+  ImageFile file;
+  for (const cv::Mat& plane : planes) file.pages.push_back({{plane}});
+  return file;
+}
+
+/// Returns warnings about what the result's file will lack.
+std::vector<std::string> check_outputs(const ImageFile& input, const Request& request) {
+  if (const auto path = request.path("confidence")) {
+    const int type = shows_map(*path) && input.planes().size() == 1 ? CV_8U : CV_32F;
+    check_image_file(*path, pages_of(stand_ins(input, [&](int /*own*/) { return type; })));
+  }
+  const auto result_type = [&](int type) {
+    return CV_MAKETYPE(denoised_depth(CV_MAT_DEPTH(type), request.settings), CV_MAT_CN(type));
+  };
+  const auto path = request.path("output");
+  if (!path) return {};
+  return check_image_file(*path, input.with_planes(stand_ins(input, result_type)));
+}
+
+void write_results(const DenoiseJob& job, const ImageFile& input, const Request& request,
+                   OutputFiles& files) {
+  std::vector<cv::Mat> planes = job.planes();
+  if (const auto path = request.path("output")) {
+    files.add(*path, encode_image_file(*path, input.with_planes(planes)));
+  }
+  if (const auto path = request.path("confidence"); path && shows_map(*path)) {
+    write_map(files, *path, job.uncertainty());
+  } else if (path) {
+    for (std::size_t k = 0; k < planes.size(); ++k) planes[k] = job.uncertainty(k).values;
+    files.add(*path, encode_image_file(*path, pages_of(planes)));
+  }
 }
 
 OpenJob open(const Request& request) {
-  DenoiseInputs inputs{read_image(request.operands[0]), read_if_given(request, "mask"),
-                       read_if_given(request, "truth")};
-  if (const auto path = request.path("output")) check_image_format(*path, inputs.image.type());
-  check_map_format(request, "confidence");
+  ImageFile input = read_image_file(request.operands[0]);
+  if (request.settings.text("output-type").value_or("same") != "same") input.forget_sample_type();
+  DenoiseInputs inputs{input.planes(), read_stack_if_given(request, "mask"),
+                       read_stack_if_given(request, "truth"), check_outputs(input, request)};
   auto job = std::make_unique<DenoiseJob>(std::move(inputs), request.settings);
-  const auto write = std::bind_front(write_results, std::cref(*job), request);
+  const auto write = std::bind_front(write_results, std::cref(*job), std::move(input), request);
   return {std::move(job), write};
 }
 
@@ -36,9 +78,9 @@ Command denoise_command() {
       .summary = "Remove an image's noise, and fill its holes",
       .description =
           "Finds the kind and the level of the noise, and removes it. The output keeps the image's "
-          "size, channels, bit depth and alpha, in any format that holds them: .png, .tif, .jpg, "
-          ".pgm, .ppm, .pfm or .npy. By default it is the posterior mean at --epsilon 1. A binary "
-          "or label image keeps its values.",
+          "size, pages, channels, bit depth, alpha and metadata, in any format that holds them: "
+          ".png, .tif, .jpg, .webp, .bmp, .fits, .pgm, .ppm, .pfm or .npy. By default it is the "
+          "posterior mean at --epsilon 1. A binary or label image keeps its values.",
       .options = denoise_options() + batch_options(),
       .examples = {{"Denoise a photograph", "denoise noisy.png -o denoised.png"},
                    {"Fill in what a mask marks", "denoise clean.png --mask mask.png -o filled.png"},

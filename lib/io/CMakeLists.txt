@@ -16,26 +16,32 @@ if(NOT NORMPROD_VISION)
   return()
 endif()
 
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(TIFF REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET GLOBAL libexif)
+pkg_check_modules(IMAGING REQUIRED IMPORTED_TARGET GLOBAL vips>=8.13 cfitsio)
 
 normprod_add_library(io
+  image/bmp.cpp
+  image/fits.cpp
+  image/formats.cpp
   image/image.cpp
-  image/jpeg.cpp
+  image/jpeg_and_webp.cpp
   image/netpbm.cpp
-  image/orientation.cpp
-  image/png_decoder.cpp
-  image/png_encoder.cpp
-  image/tiff.cpp
+  image/numpy.cpp
+  image/png.cpp
+  image/samples.cpp
+  image/tiff/decoder.cpp
+  image/tiff/directory.cpp
+  image/tiff/encoder.cpp
+  image/tiff/metadata.cpp
+  image/tiff/stream.cpp
+  image/vips.cpp
   stereo/calibration.cpp
   stereo/calibration_entries.cpp
   stereo/disparity_file.cpp
   stereo/ply.cpp)
-# OpenCV's imgcodecs would take ten times as long to load as the rest of the program.
 target_link_libraries(normprod_io
   PUBLIC normprod::model_io opencv_core
-  PRIVATE opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::EXIF yaml-cpp TBB::tbb)
+  PRIVATE opencv_imgproc PkgConfig::IMAGING TIFF::TIFF ZLIB::ZLIB yaml-cpp TBB::tbb)

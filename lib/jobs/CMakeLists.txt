@@ -1,5 +1,6 @@
 normprod_add_library(jobs
   images/denoise.cpp
+  images/denoise_report.cpp
   images/stereo.cpp
   images/stereo_options.cpp
   run/compare.cpp

@@ -1,165 +1,166 @@
 #include <normprod/io/image.h>
 
 #include "file/input_file.h"
-#include "image/codecs.h"
-#include "npy/npy_bytes.h"
+#include "image/formats.h"
+#include "image/samples.h"
 
-#include <fmt/format.h>
-#include <normprod/io/limits.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
-#include <vector>
+#include <opencv2/core.hpp>
 
 namespace normprod {
 
+using namespace codecs;
+
 void codecs::check_claimed_size(std::int64_t width, std::int64_t height,
                                 double least_bytes_per_pixel, std::size_t file_bytes) {
-  if (width < 1 || height < 1) throw FormatError("the image has no pixels");
-  if (std::max(width, height) > limits::image_side || width * height > limits::pixels) {
-    throw FormatError(fmt::format(
-        "the image is {} × {}, which is past the limits of {} megapixels and {} pixels a side",
-        width, height, limits::pixels / 1'000'000, limits::image_side));
-  }
-  if (static_cast<double>(width * height) * least_bytes_per_pixel > file_bytes) {
-    throw FormatError(
-        fmt::format("the file is truncated: it is too short for {} × {} pixels", width, height));
-  }
+  require<FormatError>(width >= 1 && height >= 1, "the image has no pixels");
+  require<FormatError>(
+      std::max(width, height) <= limits::image_side && width * height <= limits::pixels,
+      "the image is {} × {}, which is past the limits of {} megapixels and {} pixels a side", width,
+      height, limits::pixels / 1'000'000, limits::image_side);
+  require<FormatError>(static_cast<double>(width * height) * least_bytes_per_pixel <= file_bytes,
+                       "the file is truncated: it is too short for {} × {} pixels", width, height);
 }
 
-cv::Mat codecs::swap_red_and_blue(const cv::Mat& image) {
-  if (image.channels() < 3) return image;
-  cv::Mat swapped;
-  cv::cvtColor(image, swapped, image.channels() == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA);
-  return swapped;
+void codecs::check_claimed_stack(double planes, double pixels) {
+  require<FormatError>(planes <= limits::image_planes && pixels <= limits::pixels,
+                       "the stack is past the limits of {} planes and {} megapixels in all",
+                       limits::image_planes, limits::pixels / 1'000'000);
 }
 
 namespace {
 
-using namespace codecs;
-using namespace std::string_view_literals;
-
-/// Height × width, or height × width × channels in NumPy's usual order: RGB.
-cv::Mat decode_npy(std::string_view bytes) {
-  NpyArray array = parse_npy(bytes);
-  const Shape& shape = array.shape;
-  if (shape.size() != 2 && (shape.size() != 3 || shape[2] > 4)) {
-    throw FormatError("an image must be height × width, or height × width × 1 to 4 channels");
-  }
-  check_claimed_size(static_cast<std::int64_t>(shape[1]), static_cast<std::int64_t>(shape[0]), 0,
-                     0);
-  const NpyHeader header = parse_npy_header(bytes, bytes.size());
-  const int depth = header.kind != 'u' || header.size > 2 ? CV_32F
-                    : header.size == 1                    ? CV_8U
-                                                          : CV_16U;
-  cv::Mat image;
-  std::visit(
-      [&]<class T>(Buffer<T>& numbers) {
-        const int type = CV_MAKETYPE(cv::DataType<T>::depth, shape.size() == 3 ? shape[2] : 1);
-        cv::Mat(static_cast<int>(shape[0]), static_cast<int>(shape[1]), type, numbers.data())
-            .convertTo(image, depth);
-      },
-      array.numbers);
-  return swap_red_and_blue(image);
+const Page& only_page(const Path& path, const ImageFile& file) {
+  if (file.pages.size() == 1) return file.pages[0];
+  throw FileError(path, "the file holds several pages, but one image is needed here; split it");
 }
 
-std::string encode_npy(const cv::Mat& image) {
-  Shape shape{static_cast<std::size_t>(image.rows), static_cast<std::size_t>(image.cols)};
-  if (image.channels() > 1) shape.push_back(image.channels());
-  std::string bytes =
-      format_npy_header(image.depth() == CV_32F ? 'f' : 'u', image.elemSize1(), shape);
-  for (int y = 0; y < image.rows; ++y) {
-    const cv::Mat row = swap_red_and_blue(image.row(y));
-    bytes.append(row.ptr<char>(), row.cols * row.elemSize());
-  }
-  return bytes;
+std::string bytes_of(const Path& path) { return InputFile(path).read_all(limits::image_file_bytes); }
+
+/// Planes are floats of 24 significant bits, which is less than wide types have.
+bool lost_units(const Page& page) {
+  const SampleType type = stored_type(page);
+  return type.bits > 24 && type != type_of_depth(CV_32F) &&
+         std::ranges::any_of(page.planes, [](const cv::Mat& plane) {
+           const cv::Mat sizes = cv::abs(plane.reshape(1));
+           return cv::countNonZero((sizes > 0x1p24) & (sizes < 1e30)) > 0;
+         });
 }
 
-struct Format {
-  std::vector<std::string_view> extensions;
-  std::vector<std::string_view> signatures;
-  std::vector<int> depths;
-  std::vector<int> channels;
-  cv::Mat (*decode)(std::string_view);
-  std::string (*encode)(const cv::Mat&);
-
-  bool holds(int type) const {
-    return std::ranges::count(depths, CV_MAT_DEPTH(type)) > 0 &&
-           std::ranges::count(channels, CV_MAT_CN(type)) > 0;
+/// With only such storage as the format has.
+Page adapted(Page page, const Format& format) {
+  auto& [type, white, tiff_layout] = page.storage;
+  if (type && !format.stores(*type, page.planes[0].channels())) type.reset();
+  if (white && needs_stretching(page, format)) {
+    for (cv::Mat& plane : page.planes) {
+      plane = converted(plane, plane.depth(), 1.0 * full_scale(plane.depth()) / *white);
+    }
+    white.reset();
   }
-};
-
-const std::vector<Format>& formats() {
-  // clang-format off
-  static const std::vector<Format> all{
-      {{".png"}, {"\x89PNG"}, {CV_8U, CV_16U}, {1, 2, 3, 4}, decode_png, encode_png},
-      {{".pfm"}, {"Pf", "PF"}, {CV_32F}, {1, 3}, decode_netpbm, encode_netpbm},
-      {{".tif", ".tiff"}, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
-       {CV_8U, CV_16U, CV_32F}, {1, 2, 3, 4}, decode_tiff, encode_tiff},
-      {{".npy"}, {npy_signature}, {CV_8U, CV_16U, CV_32F}, {1, 2, 3, 4}, decode_npy, encode_npy},
-      {{".jpg", ".jpeg"}, {"\xFF\xD8\xFF"}, {CV_8U}, {1, 3}, decode_jpeg, encode_jpeg},
-      {{".pgm"}, {"P2", "P5"}, {CV_8U, CV_16U}, {1}, decode_netpbm, encode_netpbm},
-      {{".ppm"}, {"P3", "P6"}, {CV_8U, CV_16U}, {3}, decode_netpbm, encode_netpbm},
-      {{".pnm"}, {}, {CV_8U, CV_16U}, {1, 3}, decode_netpbm, encode_netpbm},
-  };
-  // clang-format on
-  return all;
-}
-
-const Format* format_named(const Path& path) {
-  for (const Format& format : formats()) {
-    if (std::ranges::count(format.extensions, extension_of(path)) > 0) return &format;
-  }
-  return nullptr;
-}
-
-std::string describe(int type) {
-  constexpr std::array channels{"grey", "grey with alpha", "colour", "colour with alpha"};
-  const int depth = CV_MAT_DEPTH(type);
-  const auto samples = depth == CV_8U ? "8-bit" : depth == CV_16U ? "16-bit" : "float";
-  return fmt::format("{} {}", samples, channels.at(CV_MAT_CN(type) - 1));
+  return page;
 }
 
 }  // namespace
 
-cv::Mat read_image(const Path& path) {
-  return decode_image(path, InputFile(path).read_all(limits::image_file_bytes));
+std::vector<cv::Mat> ImageFile::planes() const {
+  std::vector<cv::Mat> all;
+  for (const Page& page : pages) all.insert(all.end(), page.planes.begin(), page.planes.end());
+  return all;
 }
 
-cv::Mat decode_image(const Path& path, std::string_view bytes) {
+void ImageFile::forget_sample_type() {
+  for (Page& page : pages) page.storage = {.tiff_layout = page.storage.tiff_layout};
+}
+
+ImageFile ImageFile::with_planes(const std::vector<cv::Mat>& others) const {
+  require(others.size() == planes().size(), "the number of planes must stay the same");
+  ImageFile file = *this;
+  auto next = others.begin();
+  for (Page& page : file.pages) {
+    require(!(page.storage.type || page.storage.white) || next->depth() == page.planes[0].depth(),
+            "the planes do not suit the file's type of samples");
+    for (cv::Mat& plane : page.planes) plane = *next++;
+  }
+  return file;
+}
+
+ImageFile read_image_file(const Path& path) { return decode_image_file(path, bytes_of(path)); }
+
+ImageFile decode_image_file(const Path& path, std::string_view bytes) {
   if (bytes.empty()) throw FileError(path, "the file is empty");
   const auto opens_file = [&](std::string_view signature) { return bytes.starts_with(signature); };
   for (const Format& format : formats()) {
+    if (std::ranges::none_of(format.signatures, opens_file)) continue;
     try {
-      if (std::ranges::any_of(format.signatures, opens_file)) return format.decode(bytes);
+      ImageFile file = format.decode(bytes);
+      if (std::ranges::any_of(file.pages, lost_units)) {
+        file.unread.emplace_back("digits past the seventh");
+      }
+      return file;
     } catch (const FormatError& error) {
       throw FileError(path, error.what());
+    } catch (const cv::Exception& error) {
+      if (error.code != cv::Error::StsNoMem) throw;
+      throw FileError(path, "its pixels do not fit the memory that this process can have");
     }
   }
-  throw FileError(path, "this is not a PNG, JPEG, TIFF, PGM, PPM, PFM or NPY image; convert it");
+  throw FileError(path,
+                  "this is not a PNG, JPEG, TIFF, WebP, BMP, FITS, PGM, PPM, PFM or NPY image; "
+                  "convert it");
+}
+
+std::vector<std::string> check_image_file(const Path& path, const ImageFile& file) {
+  const Format& format = format_for(path, file.planes());
+  std::vector<std::string> warnings;
+  if (const auto dropped = dropped_metadata(file, format); !dropped.empty()) {
+    warnings.push_back(fmt::format("A {} file has no place for this metadata, which is dropped: {}.",
+                                   extension_of(path), fmt::join(dropped, "; ")));
+  }
+  if (!file.unread.empty()) {
+    warnings.push_back(
+        fmt::format("The output lacks the input's {}.", fmt::join(file.unread, ", and its ")));
+  }
+  if (const Page& page = file.pages[0]; needs_stretching(page, format)) {
+    warnings.push_back(
+        fmt::format("A {} file cannot say that {} is white, so the levels are stretched to {}.",
+                    extension_of(path), page.storage.white.value_or(0),
+                    full_scale(page.planes[0].depth())));
+  }
+  return warnings;
+}
+
+std::string encode_image_file(const Path& path, const ImageFile& file) {
+  const Format& format = format_for(path, file.planes());
+  ImageFile fitting;
+  for (const Page& page : file.pages) fitting.pages.push_back(adapted(page, format));
+  try {
+    return format.encode(fitting);
+  } catch (const FormatError& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+cv::Mat read_image(const Path& path) { return decode_image(path, bytes_of(path)); }
+
+cv::Mat read_map(const Path& path) {
+  const Page page = only_page(path, read_image_file(path));
+  const cv::Mat& map = page.planes[0];
+  const bool was_widened = map.depth() == CV_32F && stored_type(page).kind != 'f';
+  return was_widened && cv::checkRange(map) ? converted(map, CV_32S) : map;
+}
+
+cv::Mat decode_image(const Path& path, std::string_view bytes) {
+  return only_page(path, decode_image_file(path, bytes)).planes[0];
 }
 
 bool is_image_name(const Path& path) { return format_named(path) != nullptr; }
 
-void check_image_format(const Path& path, int type) {
-  const Format* const named = format_named(path);
-  if (named != nullptr && named->holds(type)) return;
-  std::vector<std::string_view> suitable;
-  for (const Format& format : formats()) {
-    if (format.holds(type) && !format.signatures.empty()) suitable.push_back(format.extensions[0]);
-  }
-  const std::string cause = named != nullptr ? "this format cannot hold " + describe(type) + " data"
-                                             : "the extension names no image format";
-  throw FileError(path, fmt::format("{}; use one of {}", cause, fmt::join(suitable, ", ")));
-}
+void check_image_format(const Path& path, int type) { format_for(path, {cv::Mat(1, 1, type)}); }
 
 std::string encode_image(const Path& path, const cv::Mat& image) {
-  check_image_format(path, image.type());
-  try {
-    return format_named(path)->encode(image);
-  } catch (const FormatError& error) {
-    throw FileError(path, error.what());
-  }
+  return encode_image_file(path, file_of({{image}}));
 }
 
 }  // namespace normprod

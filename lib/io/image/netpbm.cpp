@@ -1,5 +1,8 @@
+// PGM, PPM and PFM. libvips counts its own reader as unsafe for untrusted files.
+
 #include "file/byte_order.h"
 #include "image/codecs.h"
+#include "image/samples.h"
 
 #include <fmt/core.h>
 #include <normprod/io/text_file.h>
@@ -56,39 +59,46 @@ cv::Mat take_pfm(std::string_view rest, cv::Size size, int channels) {
   return image;
 }
 
-cv::Mat take_pnm(std::string_view rest, cv::Size size, int channels, bool is_text) {
-  const int largest = take_integer(rest, "the largest value", 1, 65535);
-  const int type = CV_MAKETYPE(largest < 256 ? CV_8U : CV_16U, channels);
+cv::Mat take_pnm(std::string_view rest, cv::Size size, int channels, int white, bool is_text) {
+  const int type = CV_MAKETYPE(white < 256 ? CV_8U : CV_16U, channels);
   if (!is_text) return take_binary(rest, size, type, std::endian::big);
   check_claimed_size(size.width, size.height, 2 * channels, rest.size());
   cv::Mat_<std::uint16_t> samples(size.height, size.width * channels);
-  for (auto& sample : samples) sample = take_integer(rest, "a sample", 0, largest);
-  cv::Mat image;
-  samples.reshape(channels).convertTo(image, type);
-  return image;
+  for (auto& sample : samples) sample = take_integer(rest, "a sample", 0, white);
+  return converted(samples.reshape(channels), CV_MAT_DEPTH(type));
 }
 
 }  // namespace
 
-cv::Mat decode_netpbm(std::string_view bytes) {
+ImageFile decode_netpbm(std::string_view bytes) {
   const char kind = bytes.at(1);
   std::string_view rest = bytes.substr(2);
   const int width = take_integer(rest, "the width", 1, INT_MAX);
   const int height = take_integer(rest, "the height", 1, INT_MAX);
   check_claimed_size(width, height, 1, rest.size());
   const int channels = kind == '3' || kind == '6' || kind == 'F' ? 3 : 1;
-  return swap_red_and_blue(kind == 'f' || kind == 'F'
-                               ? take_pfm(rest, {width, height}, channels)
-                               : take_pnm(rest, {width, height}, channels, kind <= '3'));
+  if (kind == 'f' || kind == 'F') {
+    return file_of({{swap_red_and_blue(take_pfm(rest, {width, height}, channels))}});
+  }
+  const int white = take_integer(rest, "the largest value", 1, 65535);
+  const cv::Mat image = take_pnm(rest, {width, height}, channels, white, kind <= '3');
+  Page page{{swap_red_and_blue(image)}};
+  // Some writers exceed their own maxval, which then means nothing.
+  if (white < full_scale(image.depth()) && cv::norm(image, cv::NORM_INF) <= white) {
+    page.storage.white = white;
+  }
+  return file_of(std::move(page));
 }
 
-std::string encode_netpbm(const cv::Mat& image) {
+std::string encode_netpbm(const ImageFile& file) {
+  const Page& page = file.pages[0];
+  const cv::Mat& image = page.planes[0];
   const bool is_grey = image.channels() == 1;
   const bool is_float = image.depth() == CV_32F;
   std::string bytes =
       is_float ? fmt::format("P{}\n{} {}\n-1\n", is_grey ? 'f' : 'F', image.cols, image.rows)
                : fmt::format("P{}\n{} {}\n{}\n", is_grey ? 5 : 6, image.cols, image.rows,
-                             image.depth() == CV_8U ? 255 : 65535);
+                             page.storage.white.value_or(full_scale(image.depth())));
   const std::size_t header = bytes.size();
   bytes.reserve(header + image.total() * image.elemSize());
   for (int y = 0; y < image.rows; ++y) {

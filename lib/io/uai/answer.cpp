@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <iterator>
+#include <numeric>
 
 namespace normprod {
 namespace {
@@ -38,20 +39,46 @@ Marginals read_marginals(Words& words, const FactorGraph& model) {
   return marginals;
 }
 
-UaiAnswer read_body(Words& words, const FactorGraph& model) {
-  const std::string task = words.keyword();
-  if (task == "MAP" || task == "MPE") return read_labeling(words, model);
-  if (task == "MAR") return read_marginals(words, model);
-  if (task == "PR") return words.number({"log10 Z"});
-  words.fail_as({"the first word"}, "MAP, MAR or PR");
+/// An anytime solver writes this before each better solution.
+constexpr std::string_view separator = "-BEGIN-";
+
+std::int64_t words_in_solution(std::string_view task, const FactorGraph& model) {
+  if (task == "PR") return 1;
+  const std::int64_t labeling = 1 + model.variable_count();
+  return task == "MAR" ? std::reduce(model.sizes().begin(), model.sizes().end(), labeling) : labeling;
 }
+
+/// The older layout has the number of samples before a solution.
+void skip_sample_count(Words& words, std::int64_t solution_words) {
+  Words ahead = words;
+  const std::int64_t samples = parse_integer(ahead.next()).value_or(0);
+  std::int64_t count = 0;
+  for (auto word = ahead.next(); !word.empty() && word != separator; word = ahead.next()) ++count;
+  if (count == 0 || count % solution_words != 0 || count / solution_words != samples) return;
+  words.integer({"the number of samples"}, 1, 1);
+}
+
+UaiAnswer read_solution(Words& words, std::string_view task, const FactorGraph& model) {
+  skip_sample_count(words, words_in_solution(task, model));
+  if (task == "PR") return words.number({"log10 Z"});
+  if (task == "MAR") return read_marginals(words, model);
+  return read_labeling(words, model);
+}
+
+bool take_separator(Words& words) { return Words(words).next() == separator && !words.next().empty(); }
 
 }  // namespace
 
 UaiAnswer read_uai_answer(const TextFile& file, const FactorGraph& model) {
   Words words(file);
   words.require({"MAP, MAR or PR"});
-  UaiAnswer answer = read_body(words, model);
+  const std::string task = words.keyword();
+  if (task != "MAP" && task != "MPE" && task != "MAR" && task != "PR") {
+    words.fail_as({"the first word"}, "MAP, MAR or PR");
+  }
+  take_separator(words);
+  UaiAnswer answer = read_solution(words, task, model);
+  while (take_separator(words)) answer = read_solution(words, task, model);
   words.require_end("the answer");
   return answer;
 }

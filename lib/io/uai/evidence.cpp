@@ -16,10 +16,33 @@ bool has_sample_count(const TextFile& file) {
   return even;
 }
 
+/// Whether the file is a count above 1, and then that many lists of observations. Some such files
+/// could be one list too, but then their lists would not each start a line.
+bool has_several_samples(const TextFile& file) {
+  Words words(file);
+  const std::int64_t samples = parse_integer(words.next()).value_or(0);
+  std::int64_t words_read = 0;
+  bool start_lines = true;
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    const std::int64_t count = parse_integer(words.next()).value_or(-1);
+    if (count < 0 || count > FactorGraph::max_count) return false;
+    start_lines &= words.starts_line();
+    for (std::int64_t k = 0; k < 2 * count; ++k) {
+      if (words.next().empty()) return false;
+    }
+    words_read += 1 + 2 * count;
+  }
+  return samples > 1 && words.next().empty() && (start_lines || words_read != 2 * samples);
+}
+
 }  // namespace
 
 UaiEvidence read_uai_evidence(const TextFile& file, const FactorGraph& model) {
   Words words(file);
+  if (has_several_samples(file)) {
+    const std::string_view samples = words.next();
+    words.fail(fmt::format("this is evidence for {} samples, but a run takes one; give each its own file", samples));
+  }
   if (has_sample_count(file)) words.next();
   const int count = words.integer({"the number of observations"}, 0, FactorGraph::max_count);
 

@@ -63,6 +63,12 @@ void Words::require_end(std::string_view after) {
   fail(fmt::format("{} follows {}; is a count too small?", in_quotes(last_), after));
 }
 
+bool Words::starts_line() const {
+  const std::string_view before = file_.text().substr(0, last_.data() - file_.text().data());
+  const std::size_t end = before.find_last_not_of(" \t");
+  return end == std::string_view::npos || before[end] == '\n';
+}
+
 std::string Words::keyword() const {
   std::string capitals(last_.substr(0, 16));
   for (char& letter : capitals) letter = std::toupper(static_cast<unsigned char>(letter));

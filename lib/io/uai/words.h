@@ -40,6 +40,9 @@ class Words {
   void require_room(std::int64_t count, const Role& role) const;
   void require_end(std::string_view after);
 
+  /// Whether the word just read is the first of its line.
+  bool starts_line() const;
+
   /// The word just read, in capitals.
   std::string keyword() const;
 

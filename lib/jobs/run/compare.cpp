@@ -1,3 +1,5 @@
+#include "run/interrupted.h"
+
 #include <fmt/core.h>
 #include <normprod/jobs/job.h>
 
@@ -48,7 +50,15 @@ Comparison Job::compare(const Progress& progress) {
   for (std::size_t k = 0; k < runs.size() && (k == 0 || !solving.stopped()); ++k) {
     const Stopwatch compute;
     const Progress part = solving.part(1.0 * k / runs.size(), (k + 1.0) / runs.size());
-    Report& report = comparison.runs.emplace_back(solve_with(runs[k], part));
+    try {
+      comparison.runs.push_back(solve_with(runs[k], part));
+    } catch (const Interrupted&) {
+      if (k == 0) throw;
+      comparison.runs.back().warnings.emplace_back(
+          "The comparison was interrupted, so its later runs are missing.");
+      break;
+    }
+    Report& report = comparison.runs.back();
     report.seconds = {compute.seconds(), compute.seconds()};
     comparison.settings.push_back(runs[k]);
     if (std::optional<Pictures> drawn = pictures()) comparison.pictures.push_back(*drawn);

@@ -37,6 +37,9 @@ void validate(const cv::Mat& image, const DenoiseOptions& options) {
   require(options.mask.empty() ||
               (options.mask.size() == image.size() && options.mask.type() == CV_8UC1),
           "the mask must have the image's size, and one channel of 8 bits");
+  const int result_depth = options.result_depth.value_or(depth);
+  require(result_depth == depth || result_depth == CV_16U || result_depth == CV_32F,
+          "the result must have the image's depth, 16 bits or floats");
   const double sigma = options.sigma.value_or(0);
   require(sigma >= 0 && sigma <= 1e30, "sigma must be from 0 to 1e30");
   require(sigma == 0 || options.noise != NoiseKind::impulse,
@@ -61,16 +64,17 @@ Smoothness denoising::smoothness_of(const DenoiseOptions& options, const Smoothn
 }
 
 struct Denoiser::State {
-  State(cv::Mat source, const DenoiseOptions& wanted, const Progress& progress)
-      : image(std::move(source)), options(wanted) {
-    validate(image, options);
+  State(cv::Mat given, const DenoiseOptions& wanted, const Progress& progress)
+      : source(std::move(given)), options(wanted) {
+    validate(source, options);
+    if (bytes_to_finish() > options.max_memory) {
+      throw NotEnoughMemory(bytes_to_finish(), options.max_memory);
+    }
+    image = denoising::grey_if_colourless(source);
     restoration = denoising::label_restoration(image, options);
     if (!restoration) restoration = denoising::level_restoration(image, options);
     description = restoration->describe();
     description.model.update = options.update.value_or(description.model.update);
-    if (bytes_to_finish() > options.max_memory) {
-      throw NotEnoughMemory(bytes_to_finish(), options.max_memory);
-    }
 
     const std::size_t needed = fixed_bytes() + tile_bytes({largest_tile_side, largest_tile_side});
     tiles = plan_tiles(image.size(),
@@ -90,6 +94,7 @@ struct Denoiser::State {
     for (std::size_t k = 0; k < tiles.size() && (k == 0 || !progress.stopped()); ++k) {
       built.push_back(build(k, progress.part(k / count, (k + 1) / count)));
     }
+    built_in_full = !progress.stopped();
   }
 
   std::size_t samples_in(cv::Size size) const {
@@ -99,14 +104,18 @@ struct Denoiser::State {
   /// The input, the output, the mask and the deviation, which counts even if it is not asked for:
   /// a further output must not move the tiles.
   std::size_t fixed_bytes() const {
-    return program_bytes + options.mask.total() +
-           image.total() * (2 * image.elemSize() + sizeof(float));
+    return program_bytes + options.other_memory + options.mask.total() + result_bytes() +
+           source.total() * (source.elemSize() + sizeof(float));
+  }
+
+  int result_depth() const { return options.result_depth.value_or(source.depth()); }
+  std::size_t result_bytes() const {
+    return source.total() * source.channels() * CV_ELEM_SIZE1(result_depth());
   }
 
   /// Once the tiles are freed, the encoded files take their place.
   std::size_t bytes_to_finish() const {
-    return fixed_bytes() +
-           image.total() * (image.elemSize() + (options.deviation ? sizeof(float) : 0));
+    return fixed_bytes() + result_bytes() + (options.deviation ? source.total() * sizeof(float) : 0);
   }
 
   /// For the dearest ε and entropy, as the tiles are cut before those are known.
@@ -133,6 +142,8 @@ struct Denoiser::State {
     return restoration->build(samples, progress);
   }
 
+  cv::Mat source;
+  /// What is worked on: the source, or its one grey channel.
   cv::Mat image;
   DenoiseOptions options;
   std::unique_ptr<denoising::Restoration> restoration;
@@ -142,6 +153,7 @@ struct Denoiser::State {
   denoising::Planes overview;
   /// The models of the first tiles, where they are kept. The others are built for each solve.
   std::vector<std::shared_ptr<const TileModel>> built;
+  bool built_in_full = true;
 };
 
 Denoiser::Denoiser(const cv::Mat& image, const DenoiseOptions& options, const Progress& progress)
@@ -158,7 +170,8 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
   const State& state = *state_;
   const int planes = state.description.planes;
   const int models = static_cast<int>(state.tiles.size()) * planes;
-  DenoiseResult result{state.image.clone()};
+  DenoiseResult result{.whole = state.built_in_full};
+  state.source.convertTo(result.image, state.result_depth());
 
   const Tile* tile = nullptr;
   std::shared_ptr<const TileModel> model;
@@ -181,6 +194,7 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
           tile = &state.tiles[index / planes];
           model = state.build(index / planes,
                               progress.part(1.0 * index / models, (index + 0.8) / models));
+          if (index / planes >= std::ssize(state.built)) result.whole &= !progress.stopped();
         }
         const GridOptions grid_options{.update = state.description.model.update,
                                        .memory_limit = state.solver_bytes(tile->area.size())};
@@ -190,6 +204,7 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
       });
   finish_tile();
 
+  result.whole &= joint.solved == joint.models;
   result.summary = joint.summary;
   // No cost is negative, which a hot or non-convex solve need not have noticed.
   result.summary.lower_bound = std::max(result.summary.lower_bound, 0.0);

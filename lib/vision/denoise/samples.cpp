@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <opencv2/core.hpp>
 #include <span>
@@ -10,9 +11,6 @@
 
 namespace normprod::denoising {
 namespace {
-
-/// Instruments and maps mark "no data" with numbers near the end of the floats.
-constexpr float largest_sample = 1e30F;
 
 /// Calls `work` with a value of the type of the image's samples.
 template <class Work>
@@ -43,13 +41,26 @@ void write_samples(const Planes& planes, cv::Mat image) {
   const int channels = image.channels();
   with_sample_type(image, [&]<class T>(T /*type*/) {
     tbb::parallel_for(0, image.rows, [&](int y) {
-      for (std::size_t c = 0; c < planes.size(); ++c) {
-        const float* in = planes[c][y];
+      for (int c = 0; c < colour_count(image); ++c) {
+        const float* in = planes[c % planes.size()][y];
         T* out = image.ptr<T>(y) + c;
-        for (int x = 0; x < planes[c].cols; ++x) out[x * channels] = cv::saturate_cast<T>(in[x]);
+        for (int x = 0; x < image.cols; ++x) out[x * channels] = cv::saturate_cast<T>(in[x]);
       }
     });
   });
+}
+
+cv::Mat grey_if_colourless(const cv::Mat& image) {
+  if (colour_count(image) == 1) return image;
+  const std::size_t size = image.elemSize1();
+  for (int y = 0; y < image.rows; ++y) {
+    for (int x = 0; x < image.cols; ++x) {
+      if (std::memcmp(image.ptr(y, x), image.ptr(y, x) + size, 2 * size) != 0) return image;
+    }
+  }
+  cv::Mat grey;
+  cv::extractChannel(image, grey, 0);
+  return grey;
 }
 
 ValueRange value_range(const cv::Mat& image, const cv::Mat& mask) {

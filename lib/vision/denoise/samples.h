@@ -11,8 +11,13 @@ namespace normprod::denoising {
 /// The colours of `area`, with NaN for samples that are missing or masked. `mask` may be empty.
 Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area);
 
-/// Rounds `planes` into the colours of `image`, which has their size. Alpha stays.
+/// Rounds `planes` into the colours of `image`, which has their size. One plane fills all three
+/// colours. Alpha stays.
 void write_samples(const Planes& planes, cv::Mat image);
+
+/// One channel if the three colours are equal in every pixel, and otherwise the image itself. Their
+/// noise is then one and the same, and must not be taken for three.
+cv::Mat grey_if_colourless(const cv::Mat& image);
 
 /// The least and the greatest sample.
 struct ValueRange {

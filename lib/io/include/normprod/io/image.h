@@ -9,10 +9,15 @@
 
 namespace normprod {
 
-/// Reads PNG, JPEG, TIFF, PGM, PPM, PFM or NPY, told by content. The image is upright, of depth
-/// CV_8U, CV_16U or CV_32F with its values as stored, and its 1 to 4 channels are grey, grey and
-/// alpha, BGR or BGRA. Throws FileError, for a truncated file too.
+/// Reads PNG, JPEG, TIFF, WebP, BMP, FITS, PGM, PPM, PFM or NPY, told by content. The image is
+/// upright, of depth CV_8U, CV_16U or CV_32F with its values as stored, and its 1 to 4 channels are
+/// grey, grey and alpha, BGR or BGRA. Throws FileError, for a truncated file or a stack too.
+/// image_file.h has stacks, further channels and metadata.
 cv::Mat read_image(const Path& path);
+
+/// As `read_image`, but signed and wide integers are CV_32S. For maps of disparities or labels,
+/// where 0 means another thing among integers than among floats.
+cv::Mat read_map(const Path& path);
 
 /// As if `bytes` had been read from `path`.
 cv::Mat decode_image(const Path& path, std::string_view bytes);

@@ -23,13 +23,15 @@ struct UaiEvidence {
   std::vector<std::string> warnings;
 };
 
-/// Takes both layouts: a count and that many pairs, or the same after a leading 1.
+/// Takes both layouts: a count and that many pairs, or the same after a leading 1. Refuses
+/// several samples.
 UaiEvidence read_uai_evidence(const TextFile& file, const FactorGraph& model);
 
 using Marginals = std::vector<std::vector<double>>;
 /// For `MAP`, `MAR`, and `PR` (log10 Z).
 using UaiAnswer = std::variant<Labeling, Marginals, double>;
 
+/// Of several solutions, the last.
 UaiAnswer read_uai_answer(const TextFile& file, const FactorGraph& model);
 std::string uai_answer_text(const UaiAnswer& answer);
 

@@ -39,7 +39,11 @@ struct DenoiseOptions {
   bool deviation = false;
   /// Keep every tile's estimate between solves, if the memory allows.
   bool solved_repeatedly = false;
+  /// CV_16U or CV_32F, for a result of another depth than the image's. Values keep their scale.
+  std::optional<int> result_depth;
   std::size_t max_memory = default_max_memory;
+  /// The part of that which the caller holds for other things.
+  std::size_t other_memory = 0;
 };
 
 struct Noise {
@@ -67,7 +71,7 @@ struct DenoiseModel {
 };
 
 struct DenoiseResult {
-  /// Of the input's size and type: the MAP labeling at ε = 0, else the posterior mean. A label
+  /// Of the input's size and channels: the MAP labeling at ε = 0, else the posterior mean. A label
   /// image gets each pixel's most probable value.
   cv::Mat image;
   /// The posterior standard deviation in the image's units; at ε = 0, that of ε = 1 as the energy's
@@ -76,6 +80,8 @@ struct DenoiseResult {
   Summary summary;
   /// A sentence on which models the energy and the bound belong to.
   std::string scope;
+  /// False if an interruption left some part unprocessed.
+  bool whole = true;
 };
 
 /// Denoises one image, at as many temperatures as wanted.
