@@ -5,6 +5,7 @@
 
 #include <normprod/io/calibration.h>
 #include <normprod/io/image.h>
+#include <normprod/io/image_file.h>
 #include <normprod/io/uai.h>
 #include <normprod/jobs/config.h>
 
@@ -22,7 +23,11 @@ Parser image_parser(const std::string& name, const std::vector<std::pair<Path, i
     cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 255);
     seeds.push_back(encode_image(path, image));
   }
-  return {name, seeds, [](std::string_view bytes) { decode_image("input", bytes); }};
+  // Writing parses the metadata a second time.
+  return {name, seeds, [](std::string_view bytes) {
+            encode_image_file(bytes.starts_with("SIMPLE") ? "a.fits" : "a.tif",
+                              decode_image_file("input", bytes));
+          }};
 }
 
 Parser text_parser(std::string name, std::vector<std::string> seeds,
@@ -89,6 +94,9 @@ std::vector<Parser> all_parsers() {
       image_parser("png", {{"a.png", CV_8UC1}, {"a.png", CV_16UC4}}),
       image_parser("jpeg", {{"a.jpg", CV_8UC1}, {"a.jpg", CV_8UC3}}),
       image_parser("tiff", {{"a.tif", CV_8UC2}, {"a.tif", CV_16UC1}, {"a.tif", CV_32FC3}}),
+      image_parser("webp", {{"a.webp", CV_8UC3}, {"a.webp", CV_8UC4}}),
+      image_parser("bmp", {{"a.bmp", CV_8UC1}, {"a.bmp", CV_8UC3}, {"a.bmp", CV_8UC4}}),
+      image_parser("fits", {{"a.fits", CV_16UC3}}),
       image_parser("netpbm", {{"a.pgm", CV_8UC1}, {"a.ppm", CV_16UC3}, {"a.pfm", CV_32FC1}},
                    {"P2\n# A comment\n2 2\n255\n1 2\n3 4\n"}),
       image_parser("npy", {{"a.npy", CV_8UC3}, {"a.npy", CV_16UC1}, {"a.npy", CV_32FC2}},

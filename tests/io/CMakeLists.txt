@@ -1,1 +1,3 @@
-normprod_add_test(files SOURCES files_test.cpp image_test.cpp npy_test.cpp uai_test.cpp LIBRARIES normprod::io fmt::fmt)
+normprod_add_test(files
+  SOURCES files_test.cpp image_test.cpp metadata_test.cpp npy_test.cpp tiff_test.cpp uai_test.cpp
+  LIBRARIES normprod::io fmt::fmt)

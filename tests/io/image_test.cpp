@@ -1,51 +1,7 @@
-// ImageMagick is the oracle: it writes the files that we read, and reads those that we write.
-
-#include "catch.h"
-#include "scratch_folder.h"
-
-#include <fmt/core.h>
-#include <normprod/io/image.h>
-
-#include <opencv2/core.hpp>
+#include "pictures.h"
 
 using namespace normprod;
 using namespace std::string_literals;
-
-namespace {
-
-void magick(const ScratchFolder& folder, const std::string& words) {
-  REQUIRE(std::system(
-              fmt::format("cd '{}' && convert {}", folder.path().string(), words).c_str()) == 0);
-}
-
-/// A file's pixels as ImageMagick sees them, in the type of `like`.
-cv::Mat seen_by_magick(const ScratchFolder& folder, const std::string& name, const cv::Mat& like) {
-  magick(folder,
-         fmt::format("{} -auto-orient -colorspace sRGB -depth 16 -endian LSB rgba:raw", name));
-  std::string raw = folder.read("raw");
-  REQUIRE(raw.size() == like.total() * 8);
-  const std::vector<std::vector<int>> sources{
-      {0, 0}, {0, 0, 3, 1}, {2, 0, 1, 1, 0, 2}, {2, 0, 1, 1, 0, 2, 3, 3}};
-  cv::Mat image(like.size(), CV_16UC(like.channels()));
-  cv::mixChannels(cv::Mat(like.size(), CV_16UC4, raw.data()), image, sources[like.channels() - 1]);
-  const double scale = like.depth() == CV_8U ? 1.0 / 257 : like.depth() == CV_16U ? 1 : 1.0 / 65535;
-  image.convertTo(image, like.depth(), scale);
-  return image;
-}
-
-cv::Mat random_image(cv::Size size, int type) {
-  cv::Mat image(size, type);
-  const int depth = CV_MAT_DEPTH(type);
-  cv::RNG(type + 1).fill(image, cv::RNG::UNIFORM, 0,
-                         depth == CV_8U    ? 256
-                         : depth == CV_16U ? 65536
-                                           : 1);
-  return image;
-}
-
-double distance(const cv::Mat& a, const cv::Mat& b) { return cv::norm(a, b, cv::NORM_INF); }
-
-}  // namespace
 
 TEST_CASE("images as another program saves them keep their values, depth and channels") {
   struct Saved {
@@ -71,6 +27,18 @@ TEST_CASE("images as another program saves them keep their values, depth and cha
       {"double.tif", grey + "-depth 64 " + floats, CV_32FC1},
       {"palette.tif", "-alpha off -posterize 4 -type Palette -orient RightTop", CV_8UC3},
       {"bitmap.tif", grey + "-threshold 50% -compress Group4 -orient BottomLeft", CV_8UC1},
+      {"4.tif", "-alpha off -depth 4", CV_8UC3},
+      {"jpeg.tif", "-alpha off -depth 8 -compress JPEG", CV_8UC3},
+      {"colour.bmp", "-alpha off -depth 8", CV_8UC3},
+      {"alpha.bmp", "-depth 8", CV_8UC4},
+      {"old.bmp", "-alpha off -depth 8 -define bmp:format=bmp2", CV_8UC3},
+      {"runs.bmp", "-alpha off -depth 8 -colors 99 -depth 8 -compress RLE", CV_8UC3},
+      {"4.bmp", "-alpha off -posterize 2 -type Palette -compress none", CV_8UC3},
+      {"1.bmp", grey + "-threshold 50% -type Bilevel", CV_8UC1},
+      {"lossless.webp", "-define webp:lossless=true", CV_8UC4},
+      {"lossy.webp", "-alpha off", CV_8UC3},
+      {"8.fits", grey + "-depth 8", CV_8UC1},
+      {"16.fits", grey, CV_16UC1},
       {"progressive.jpg", "-alpha off -interlace JPEG", CV_8UC3},
       {"text.pgm", grey + "-compress none", CV_16UC1},
       {"binary.ppm", "-alpha off", CV_16UC3},
@@ -95,6 +63,11 @@ TEST_CASE("what we write, both we and another program read back") {
                                                               {"a.tif", CV_16UC2},
                                                               {"a.tiff", CV_8UC4},
                                                               {"a.tif", CV_32FC3},
+                                                              {"a.bmp", CV_8UC1},
+                                                              {"a.bmp", CV_8UC3},
+                                                              {"a.bmp", CV_8UC4},
+                                                              {"a.webp", CV_8UC3},
+                                                              {"a.fits", CV_8UC1},
                                                               {"a.pgm", CV_16UC1},
                                                               {"a.ppm", CV_8UC3},
                                                               {"a.pfm", CV_32FC1},
@@ -128,7 +101,7 @@ TEST_CASE("a PFM's scale gives only the byte order") {
 }
 
 TEST_CASE("a truncated image is refused, wherever it was cut") {
-  for (const Path name : {"a.png", "a.jpg", "a.tif", "a.ppm", "a.npy"}) {
+  for (const Path name : {"a.png", "a.jpg", "a.tif", "a.ppm", "a.npy", "a.bmp", "a.webp"}) {
     const std::string bytes = encode_image(name, random_image({16, 16}, CV_8UC3));
     // A TIFF ends in a table that the pixels can do without.
     const std::size_t needed = bytes.size() - (name == "a.tif" ? 20 : 0);
@@ -139,6 +112,14 @@ TEST_CASE("a truncated image is refused, wherever it was cut") {
   }
 }
 
+TEST_CASE("a JPEG is refused if pixels are missing inside it, but not for stray bytes") {
+  const std::string jpeg = encode_image("a.jpg", random_image({64, 64}, CV_8UC3));
+  CHECK_THROWS_WITH(decode_image("a", std::string(jpeg).erase(jpeg.size() - 400, 398)),
+                    ContainsSubstring("truncated or damaged"));
+  const std::string padded = std::string(jpeg).insert(jpeg.find("\xFF\xC0"), "stray");
+  CHECK(distance(decode_image("a", padded), decode_image("a", jpeg)) == 0);
+}
+
 TEST_CASE("a header may not claim more than the limits, or than its file holds") {
   CHECK_THROWS_WITH(decode_image("a", "P5 100000 100000 255 x"),
                     ContainsSubstring("500 megapixels"));
@@ -146,6 +127,13 @@ TEST_CASE("a header may not claim more than the limits, or than its file holds")
   std::string jpeg = encode_image("a.jpg", random_image({8, 8}, CV_8UC1));
   jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x4E\x20\x4E\x20");
   CHECK_THROWS_WITH(decode_image("a", jpeg), ContainsSubstring("too short for 20000 × 20000"));
+  const cv::Mat small = random_image({8, 8}, CV_8UC1);
+  const std::string side = little_endian(20'000, 4);
+  CHECK_THROWS_WITH(decode_image("a", encode_image("a.bmp", small).replace(18, 8, side + side)),
+                    ContainsSubstring("too short for 20000 × 20000"));
+  std::string fits = encode_image("a.fits", small);
+  for (const char* axis : {"NAXIS1", "NAXIS2"}) fits.replace(fits.find(axis) + 25, 5, "20000");
+  CHECK_THROWS_WITH(decode_image("a", fits), ContainsSubstring("too short for 20000 × 20000"));
 }
 
 TEST_CASE("nothing is dropped or clamped silently") {
@@ -153,7 +141,13 @@ TEST_CASE("nothing is dropped or clamped silently") {
   CHECK_THROWS_WITH(check_image_format("a.ppm", CV_8UC4), ContainsSubstring("alpha"));
   CHECK_THROWS_WITH(check_image_format("a.png", CV_32FC1), ContainsSubstring(".pfm, .tif, .npy"));
   CHECK_THROWS_WITH(check_image_format("a.gif", CV_8UC1), ContainsSubstring("no image format"));
+  CHECK_THROWS_WITH(encode_image("a.webp", cv::Mat1b(1, 16'384)),
+                    ContainsSubstring("16383 pixels"));
   const ScratchFolder folder;
+  magick(folder, "-size 4x4 xc:black xc:white film.webp");
+  CHECK_THROWS_WITH(read_image(folder / "film.webp"), ContainsSubstring("animation"));
+  magick(folder, "-size 4x4 xc:red -colorspace CMYK print.jpg");
+  CHECK_THROWS_WITH(read_image(folder / "print.jpg"), ContainsSubstring("CMYK"));
   magick(folder, "-size 4x4 xc:black xc:white stack.tif");
   CHECK_THROWS_WITH(read_image(folder / "stack.tif"), ContainsSubstring("several pages"));
 }

@@ -104,3 +104,24 @@ TEST_CASE("answers are in the competition's layout, and read back exactly") {
     CHECK(read_uai_answer(TextFile("a", answer.second), model_of(clean)) == answer.first);
   }
 }
+
+TEST_CASE("evidence for several samples is refused, even where it would pass for one") {
+  for (const char* text : {"2\n1 0 1\n0\n", "2\n1 0 1\n1 2 2\n", "3 0 1 0 1 2 0 1 2 2"}) {
+    CHECK_THROWS_WITH(evidence_of(text), ContainsSubstring("samples, but a run takes one"));
+  }
+  CHECK(evidence_of("2\n0 1\n1 0\n").evidence == Evidence{{0, 1}, {1, 0}});
+  CHECK(evidence_of("2\n1 0\n2 0\n").evidence == Evidence{{1, 0}, {2, 0}});
+}
+
+TEST_CASE("an answer may have a sample count, and its last solution counts") {
+  const auto answer_of = [](const std::string& text) {
+    return read_uai_answer(TextFile("a", text), model_of(clean));
+  };
+  CHECK(answer_of("PR\n1\n") == UaiAnswer(1.0));
+  CHECK(answer_of("PR\n1\n0.5\n") == UaiAnswer(0.5));
+  CHECK(answer_of("PR\n1\n-BEGIN-\n1\n2\n-BEGIN-\n0.5\n") == UaiAnswer(0.5));
+  CHECK(answer_of("MPE\n1\n3 0 0 0\n-BEGIN-\n1\n3 1 0 2\n") == UaiAnswer(Labeling{1, 0, 2}));
+  CHECK(answer_of("MAR\n1\n3 2 1 0 2 0 1 3 0 0 1") ==
+        UaiAnswer(Marginals{{1, 0}, {0, 1}, {0, 0, 1}}));
+  CHECK_THROWS_WITH(answer_of("PR\n2\n0.5\n0.7\n"), ContainsSubstring("number of samples is '2'"));
+}

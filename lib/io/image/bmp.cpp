@@ -224,7 +224,8 @@ std::string encode_bmp(const ImageFile& file) {
     bytes += words({0xFF0000, 0xFF00, 0xFF, has_alpha ? 0xFF000000 : 0});
     bytes += profile.empty() ? "BGRs" : embedded_profile;
     bytes.append(48, '\0');  // Primaries and gammas.
-    bytes += words({for_photographs, profile.empty() ? 0 : end - file_header_bytes, profile.size(), 0});
+    bytes +=
+        words({for_photographs, profile.empty() ? 0 : end - file_header_bytes, profile.size(), 0});
   }
   bytes.reserve(end + profile.size());
   bytes += palette;

@@ -207,10 +207,10 @@ std::string encode_fits(const ImageFile& file) {
   axes.insert(axes.begin(), {first.cols, first.rows});
   const auto* known = std::ranges::find(image_types, stored_type(file.pages[0]),
                                         &std::pair<int, SampleType>::second);
-  const bool fits_type =
-      known != std::end(image_types) &&
-      (known->first < 0 ||
-       std::ranges::all_of(planes, [](const cv::Mat& plane) { return cv::checkRange(plane); }));
+  const bool fits_type = known != std::end(image_types) &&
+                         (known->first < 0 || std::ranges::all_of(planes, [](const cv::Mat& plane) {
+                            return cv::checkRange(plane);
+                          }));
 
   Fits fits;
   fits.create();
@@ -228,7 +228,8 @@ std::string encode_fits(const ImageFile& file) {
     if (fits_type && known->first > 0 && plane.depth() == CV_32F) {  // CFITSIO would truncate.
       plane.forEach<float>([](float& value, const int* /*place*/) { value = std::round(value); });
     }
-    fits(fits_write_img, data_type(plane.depth()), 1 + k * plane.total(), plane.total(), plane.data);
+    fits(fits_write_img, data_type(plane.depth()), 1 + k * plane.total(), plane.total(),
+         plane.data);
   }
   fits(fits_flush_file);
   const Fits::Extent unit = fits.extent();

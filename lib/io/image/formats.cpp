@@ -26,17 +26,27 @@ std::string describe(int type) {
 
 const char* describe(Kind kind) {
   switch (kind) {
-    case Kind::profile: return "colour profile";
-    case Kind::exif: return "EXIF data";
-    case Kind::xmp: return "XMP data";
-    case Kind::iptc: return "IPTC data";
-    case Kind::description: return "description, with any axes and pixel size";
-    case Kind::tiff_tags: return "TIFF tags";
-    case Kind::png_colours: return "gamma and primaries";
-    case Kind::png_text: return "text";
-    case Kind::fits_header: return "FITS header";
+    case Kind::profile:
+      return "colour profile";
+    case Kind::exif:
+      return "EXIF data";
+    case Kind::xmp:
+      return "XMP data";
+    case Kind::iptc:
+      return "IPTC data";
+    case Kind::description:
+      return "description, with any axes and pixel size";
+    case Kind::tiff_tags:
+      return "TIFF tags";
+    case Kind::png_colours:
+      return "gamma and primaries";
+    case Kind::png_text:
+      return "text";
+    case Kind::fits_header:
+      return "FITS header";
     case Kind::fits_before:
-    case Kind::fits_after: break;
+    case Kind::fits_after:
+      break;
   }
   return "other FITS units";
 }
@@ -140,9 +150,8 @@ const Format& format_for(const Path& path, const std::vector<cv::Mat>& planes) {
       suitable.push_back(format.extensions[0]);
     }
   }
-  const std::string cause = named != nullptr
-                                ? "this format cannot hold " + obstacle(*named, planes)
-                                : "the extension names no image format";
+  const std::string cause = named != nullptr ? "this format cannot hold " + obstacle(*named, planes)
+                                             : "the extension names no image format";
   throw FileError(path, fmt::format("{}; use one of {}", cause, fmt::join(suitable, ", ")));
 }
 
@@ -158,8 +167,8 @@ std::vector<std::string> dropped_metadata(const ImageFile& file, const Format& f
   for (const Page& page : file.pages) {
     for (const auto& [kind, block] : page.metadata.blocks) {
       // EXIF data shrink, as their thumbnail is left out.
-      const bool fits = kind == Kind::profile || kind == Kind::exif ||
-                        block.size() <= format.most_metadata_bytes;
+      const bool fits =
+          kind == Kind::profile || kind == Kind::exif || block.size() <= format.most_metadata_bytes;
       if (!fits || std::ranges::count(format.metadata, kind) == 0) names.emplace(describe(kind));
     }
     if (page.metadata.resolution && !format.has_resolution) names.emplace("resolution");

@@ -37,7 +37,9 @@ const Page& only_page(const Path& path, const ImageFile& file) {
   throw FileError(path, "the file holds several pages, but one image is needed here; split it");
 }
 
-std::string bytes_of(const Path& path) { return InputFile(path).read_all(limits::image_file_bytes); }
+std::string bytes_of(const Path& path) {
+  return InputFile(path).read_all(limits::image_file_bytes);
+}
 
 /// Planes are floats of 24 significant bits, which is less than wide types have.
 bool lost_units(const Page& page) {
@@ -115,18 +117,18 @@ std::vector<std::string> check_image_file(const Path& path, const ImageFile& fil
   const Format& format = format_for(path, file.planes());
   std::vector<std::string> warnings;
   if (const auto dropped = dropped_metadata(file, format); !dropped.empty()) {
-    warnings.push_back(fmt::format("A {} file has no place for this metadata, which is dropped: {}.",
-                                   extension_of(path), fmt::join(dropped, "; ")));
+    warnings.push_back(
+        fmt::format("A {} file has no place for this metadata, which is dropped: {}.",
+                    extension_of(path), fmt::join(dropped, "; ")));
   }
   if (!file.unread.empty()) {
     warnings.push_back(
         fmt::format("The output lacks the input's {}.", fmt::join(file.unread, ", and its ")));
   }
   if (const Page& page = file.pages[0]; needs_stretching(page, format)) {
-    warnings.push_back(
-        fmt::format("A {} file cannot say that {} is white, so the levels are stretched to {}.",
-                    extension_of(path), page.storage.white.value_or(0),
-                    full_scale(page.planes[0].depth())));
+    warnings.push_back(fmt::format(
+        "A {} file cannot say that {} is white, so the levels are stretched to {}.",
+        extension_of(path), page.storage.white.value_or(0), full_scale(page.planes[0].depth())));
   }
   return warnings;
 }

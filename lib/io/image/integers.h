@@ -26,7 +26,8 @@ inline std::uint64_t integer_at(std::string_view bytes, std::uint64_t offset, in
   const std::string_view field = bytes_at(bytes, offset, size);
   std::uint64_t value = 0;
   for (int k = 0; k < size; ++k) {
-    value = value << 8 | static_cast<std::uint8_t>(field[order == std::endian::big ? k : size - 1 - k]);
+    value =
+        value << 8 | static_cast<std::uint8_t>(field[order == std::endian::big ? k : size - 1 - k]);
   }
   return value;
 }

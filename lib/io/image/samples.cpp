@@ -62,7 +62,9 @@ cv::Mat swap_red_and_blue(const cv::Mat& image) {
   return swapped;
 }
 
-SampleType type_of_depth(int depth) { return {depth == CV_32F ? 'f' : 'u', 8 * CV_ELEM_SIZE1(depth)}; }
+SampleType type_of_depth(int depth) {
+  return {depth == CV_32F ? 'f' : 'u', 8 * CV_ELEM_SIZE1(depth)};
+}
 
 int depth_of_type(SampleType type) {
   return type.kind != 'u' || type.bits > 16 ? CV_32F : type.bits > 8 ? CV_16U : CV_8U;

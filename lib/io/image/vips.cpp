@@ -6,6 +6,7 @@
 #include <vips/vips.h>
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -23,8 +24,7 @@ constexpr std::pair<Kind, const char*> fields[] = {{Kind::profile, VIPS_META_ICC
                                                    {Kind::iptc, VIPS_META_IPTC_NAME}};
 
 void start_vips() {
-  require<std::runtime_error>(VIPS_INIT("normprod") == 0, "libvips did not start: {}",
-                              vips_error_buffer());
+  require<std::runtime_error>(VIPS_INIT("normprod") == 0, "libvips did not start");
   vips_block_untrusted_set(TRUE);
   // The codecs are serial, and a cached operation would outlive the bytes that it reads.
   vips_concurrency_set(1);
@@ -48,8 +48,7 @@ struct Outcome {
 
 /// libvips has one log of messages for all threads. So work that ends with anything in the log is
 /// done again alone, to learn what it has to say itself.
-template <class Work>
-Outcome attempt(Work work) {
+Outcome attempt(const std::function<bool()>& work) {
   static std::once_flag started;
   std::call_once(started, start_vips);
   static std::shared_mutex log;

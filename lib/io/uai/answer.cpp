@@ -45,7 +45,8 @@ constexpr std::string_view separator = "-BEGIN-";
 std::int64_t words_in_solution(std::string_view task, const FactorGraph& model) {
   if (task == "PR") return 1;
   const std::int64_t labeling = 1 + model.variable_count();
-  return task == "MAR" ? std::reduce(model.sizes().begin(), model.sizes().end(), labeling) : labeling;
+  return task == "MAR" ? std::reduce(model.sizes().begin(), model.sizes().end(), labeling)
+                       : labeling;
 }
 
 /// The older layout has the number of samples before a solution.
@@ -65,7 +66,9 @@ UaiAnswer read_solution(Words& words, std::string_view task, const FactorGraph& 
   return read_labeling(words, model);
 }
 
-bool take_separator(Words& words) { return Words(words).next() == separator && !words.next().empty(); }
+bool take_separator(Words& words) {
+  return Words(words).next() == separator && !words.next().empty();
+}
 
 }  // namespace
 

@@ -41,7 +41,8 @@ UaiEvidence read_uai_evidence(const TextFile& file, const FactorGraph& model) {
   Words words(file);
   if (has_several_samples(file)) {
     const std::string_view samples = words.next();
-    words.fail(fmt::format("this is evidence for {} samples, but a run takes one; give each its own file", samples));
+    words.fail(fmt::format(
+        "this is evidence for {} samples, but a run takes one; give each its own file", samples));
   }
   if (has_sample_count(file)) words.next();
   const int count = words.integer({"the number of observations"}, 0, FactorGraph::max_count);

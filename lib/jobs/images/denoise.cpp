@@ -48,7 +48,8 @@ void check_plane_count(const char* input, const Stack& given, const Stack& image
 void check_truth(const cv::Mat& truth, const cv::Mat& image) {
   check_size("truth", truth, image.size(), "the image's");
   if (truth.depth() == image.depth() && colour_count(truth) == colour_count(image)) return;
-  throw InvalidInput("truth", "the truth must have the image's bit depth, and be grey only if it is");
+  throw InvalidInput("truth",
+                     "the truth must have the image's bit depth, and be grey only if it is");
 }
 
 cv::Mat checked_mask(const cv::Mat& image) {
@@ -208,8 +209,9 @@ Report DenoiseJob::solve(const SolveOptions& options, const Progress& progress) 
     return results_[plane].summary;
   };
   const JointSummary joint = solve_in_turn(count, options, progress, solve_plane);
-  require<Interrupted>(joint.solved == count && std::ranges::all_of(results_, &DenoiseResult::whole),
-                       "interrupted before the whole image was processed; nothing was written");
+  require<Interrupted>(
+      joint.solved == count && std::ranges::all_of(results_, &DenoiseResult::whole),
+      "interrupted before the whole image was processed; nothing was written");
   for (std::size_t k = 0; k < image.size(); ++k) {
     if (!results_[k].image.empty()) continue;
     image[k].convertTo(results_[k].image, denoised_depth(image[k].depth(), settings()));

@@ -68,7 +68,8 @@ Report stack_report(std::span<const Report> reports, std::span<const std::size_t
   stack.figures.emplace("planes", stack.findings);
   if (reports.size() > most_planes_listed) {
     stack.findings = {fmt::format("Noise: σ from {:.3g} to {:.3g} in {} planes",
-                                  std::ranges::min(sigmas), std::ranges::max(sigmas), reports.size())};
+                                  std::ranges::min(sigmas), std::ranges::max(sigmas),
+                                  reports.size())};
   }
   return stack;
 }

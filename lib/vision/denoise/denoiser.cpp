@@ -115,7 +115,8 @@ struct Denoiser::State {
 
   /// Once the tiles are freed, the encoded files take their place.
   std::size_t bytes_to_finish() const {
-    return fixed_bytes() + result_bytes() + (options.deviation ? source.total() * sizeof(float) : 0);
+    return fixed_bytes() + result_bytes() +
+           (options.deviation ? source.total() * sizeof(float) : 0);
   }
 
   /// For the dearest ε and entropy, as the tiles are cut before those are known.

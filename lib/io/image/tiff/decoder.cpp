@@ -24,7 +24,8 @@ double best_ratio(int compression) {
   if (compression == COMPRESSION_NONE) return 1;
   if (compression == COMPRESSION_PACKBITS) return 64;
   if (compression == COMPRESSION_LZW) return 4096;
-  const bool deflates = compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE;
+  const bool deflates =
+      compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE;
   return deflates ? best_deflate_ratio : best_compression_ratio;
 }
 
@@ -51,7 +52,8 @@ class PageReader {
             samples_ <= CV_CN_MAX && stream.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) <= 1,
         "a TIFF with {} channels of these {}-bit samples is not supported", samples_, type_.bits);
 
-    least_bytes_per_pixel_ = type_.bits / 8.0 * (is_direct() ? samples_ : 1) / best_ratio(compression);
+    least_bytes_per_pixel_ =
+        type_.bits / 8.0 * (is_direct() ? samples_ : 1) / best_ratio(compression);
     size_ = checked_size(TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH);
     const auto rows = stream.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP);
     block_ = TIFFIsTiled(stream) != 0
@@ -213,8 +215,9 @@ class PageReader {
   /// YCbCr, CMYK and Lab, as 8-bit colour.
   cv::Mat converted_by_libtiff() const {
     char objection[1024];
-    require<FormatError>(type_.bits <= 8 && samples_ <= 4 && TIFFRGBAImageOK(stream_, objection) != 0,
-                         "a TIFF in this colour space is not supported; convert it to grey or RGB");
+    require<FormatError>(
+        type_.bits <= 8 && samples_ <= 4 && TIFFRGBAImageOK(stream_, objection) != 0,
+        "a TIFF in this colour space is not supported; convert it to grey or RGB");
     cv::Mat image(size_, CV_8UC4);
     // Asked for the file's own orientation, libtiff leaves the rows as they are.
     stream_.check(TIFFReadRGBAImageOriented(stream_, size_.width, size_.height,
@@ -279,7 +282,8 @@ ImageFile decode_tiff(std::string_view bytes) {
   using namespace tiff;
   Stream stream(bytes);
   Reader reader(bytes);
-  require<FormatError>(bytes.substr(8, 3) != "CR\2" || reader.chain().size() == 1, "{}", raw_advice);
+  require<FormatError>(bytes.substr(8, 3) != "CR\2" || reader.chain().size() == 1, "{}",
+                       raw_advice);
   const Contents contents = contents_of(reader);
   const auto open = [&](const Contents::Entry& entry) {
     stream.check(TIFFSetSubDirectory(stream, entry.offset) != 0);

@@ -83,7 +83,8 @@ Directory Reader::directory_at(std::uint64_t offset, int depth) {
     const std::uint64_t entry = offset + count_bytes(dialect_) + k;
     const auto code = static_cast<std::uint16_t>(integer(entry, 2));
     Tag tag{static_cast<std::uint16_t>(integer(entry + 2, 2))};
-    const std::uint64_t size = std::min(integer(entry + 4, word), bytes_.size() + 1) * width_of(tag.type);
+    const std::uint64_t size =
+        std::min(integer(entry + 4, word), bytes_.size() + 1) * width_of(tag.type);
     const std::uint64_t pointer = integer(entry + 4 + word, word);
     const std::uint64_t start = size <= 0U + word ? entry + 4 + word : pointer;
     if (size == 0 || start > bytes_.size() || size > bytes_.size() - start) continue;

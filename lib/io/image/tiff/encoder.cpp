@@ -34,7 +34,8 @@ class PageWriter {
     for (std::size_t k = 0; k < offsets.size(); ++k) {
       offsets[k] = file.add_bytes(scratch.bytes().substr(offsets[k], sizes[k]));
     }
-    written[TIFFTAG_STRIPOFFSETS] = dialect_.tag_of(dialect_.is_big ? TIFF_LONG8 : TIFF_LONG, offsets);
+    written[TIFFTAG_STRIPOFFSETS] =
+        dialect_.tag_of(dialect_.is_big ? TIFF_LONG8 : TIFF_LONG, offsets);
     written[TIFFTAG_PHOTOMETRIC] = dialect_.tag_of(TIFF_SHORT, std::array{photometric()});
     if (!tints()) tags_.erase(TIFFTAG_COLORMAP);
     tags_.erase(TIFFTAG_PREDICTOR);
@@ -63,7 +64,8 @@ class PageWriter {
   std::uint64_t photometric() const {
     if (!is_grey()) return PHOTOMETRIC_RGB;
     const std::uint64_t before = former(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-    const bool stays = before == PHOTOMETRIC_MINISWHITE || (before == PHOTOMETRIC_PALETTE && tints());
+    const bool stays =
+        before == PHOTOMETRIC_MINISWHITE || (before == PHOTOMETRIC_PALETTE && tints());
     return stays && keeps_type() ? before : PHOTOMETRIC_MINISBLACK;
   }
 
@@ -97,8 +99,10 @@ class PageWriter {
         colour = colour.mul(all.back(), 1 / white);
       }
     }
-    if (photometric() == PHOTOMETRIC_MINISWHITE && first().depth() != CV_32F) all[0] = white - all[0];
-    for (const cv::Mat& plane : std::span(page_.planes).subspan(1)) all.push_back(plane.rowRange(rows));
+    if (photometric() == PHOTOMETRIC_MINISWHITE && first().depth() != CV_32F)
+      all[0] = white - all[0];
+    for (const cv::Mat& plane : std::span(page_.planes).subspan(1))
+      all.push_back(plane.rowRange(rows));
     for (cv::Mat& channel : all) channel = unspread(channel, type_.bits);
     return all;
   }
@@ -120,7 +124,8 @@ class PageWriter {
                  type_.kind == 'f'   ? SAMPLEFORMAT_IEEEFP
                  : type_.kind == 'i' ? SAMPLEFORMAT_INT
                                      : SAMPLEFORMAT_UINT);
-    TIFFSetField(stream, TIFFTAG_PLANARCONFIG, separate ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
+    TIFFSetField(stream, TIFFTAG_PLANARCONFIG,
+                 separate ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
     TIFFSetField(stream, TIFFTAG_COMPRESSION, compression());
     if (predictor() != PREDICTOR_NONE) TIFFSetField(stream, TIFFTAG_PREDICTOR, predictor());
     if (!extras.empty()) {
@@ -169,7 +174,8 @@ std::string encode_tiff(const ImageFile& file) {
   Writer writer(dialect, bytes + bytes / 16);
   std::vector<Directory> directories;
   directories.reserve(file.pages.size());
-  for (const Page& page : file.pages) directories.push_back(PageWriter(page, dialect).write(writer));
+  for (const Page& page : file.pages)
+    directories.push_back(PageWriter(page, dialect).write(writer));
   for (const Directory& directory : directories) writer.add_directory(directory);
   return std::move(writer).finish();
 }

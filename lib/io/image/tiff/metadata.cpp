@@ -14,15 +14,15 @@ using namespace std::string_view_literals;
 
 /// These are written anew, or are not true of other pixels.
 constexpr std::array structure{
-    TIFFTAG_IMAGEWIDTH,      TIFFTAG_IMAGELENGTH,      TIFFTAG_BITSPERSAMPLE,
-    TIFFTAG_FILLORDER,       TIFFTAG_STRIPOFFSETS,     TIFFTAG_ORIENTATION,
-    TIFFTAG_SAMPLESPERPIXEL, TIFFTAG_ROWSPERSTRIP,     TIFFTAG_STRIPBYTECOUNTS,
-    TIFFTAG_MINSAMPLEVALUE,  TIFFTAG_MAXSAMPLEVALUE,   TIFFTAG_XRESOLUTION,
-    TIFFTAG_YRESOLUTION,     TIFFTAG_FREEOFFSETS,      TIFFTAG_FREEBYTECOUNTS,
-    TIFFTAG_GROUP3OPTIONS,   TIFFTAG_GROUP4OPTIONS,    TIFFTAG_RESOLUTIONUNIT,
-    TIFFTAG_TILEWIDTH,       TIFFTAG_TILELENGTH,       TIFFTAG_TILEOFFSETS,
-    TIFFTAG_TILEBYTECOUNTS,  TIFFTAG_SUBIFD,           TIFFTAG_INKSET,
-    TIFFTAG_SMINSAMPLEVALUE, TIFFTAG_SMAXSAMPLEVALUE,  TIFFTAG_JPEGTABLES};
+    TIFFTAG_IMAGEWIDTH,      TIFFTAG_IMAGELENGTH,     TIFFTAG_BITSPERSAMPLE,
+    TIFFTAG_FILLORDER,       TIFFTAG_STRIPOFFSETS,    TIFFTAG_ORIENTATION,
+    TIFFTAG_SAMPLESPERPIXEL, TIFFTAG_ROWSPERSTRIP,    TIFFTAG_STRIPBYTECOUNTS,
+    TIFFTAG_MINSAMPLEVALUE,  TIFFTAG_MAXSAMPLEVALUE,  TIFFTAG_XRESOLUTION,
+    TIFFTAG_YRESOLUTION,     TIFFTAG_FREEOFFSETS,     TIFFTAG_FREEBYTECOUNTS,
+    TIFFTAG_GROUP3OPTIONS,   TIFFTAG_GROUP4OPTIONS,   TIFFTAG_RESOLUTIONUNIT,
+    TIFFTAG_TILEWIDTH,       TIFFTAG_TILELENGTH,      TIFFTAG_TILEOFFSETS,
+    TIFFTAG_TILEBYTECOUNTS,  TIFFTAG_SUBIFD,          TIFFTAG_INKSET,
+    TIFFTAG_SMINSAMPLEVALUE, TIFFTAG_SMAXSAMPLEVALUE, TIFFTAG_JPEGTABLES};
 
 bool is_structure(int code) {
   const bool of_jpeg = code >= TIFFTAG_JPEGPROC && code <= TIFFTAG_REFERENCEBLACKWHITE;
@@ -30,8 +30,8 @@ bool is_structure(int code) {
 }
 
 /// No other format misses these.
-constexpr std::array layout{TIFFTAG_SUBFILETYPE,  TIFFTAG_COMPRESSION, TIFFTAG_PHOTOMETRIC,
-                            TIFFTAG_PLANARCONFIG, TIFFTAG_PAGENUMBER,  TIFFTAG_SOFTWARE,
+constexpr std::array layout{TIFFTAG_SUBFILETYPE,  TIFFTAG_COMPRESSION,  TIFFTAG_PHOTOMETRIC,
+                            TIFFTAG_PLANARCONFIG, TIFFTAG_PAGENUMBER,   TIFFTAG_SOFTWARE,
                             TIFFTAG_PREDICTOR,    TIFFTAG_EXTRASAMPLES, TIFFTAG_SAMPLEFORMAT};
 
 constexpr std::array exif{TIFFTAG_MAKE,      TIFFTAG_MODEL,   TIFFTAG_DATETIME, TIFFTAG_ARTIST,
@@ -125,7 +125,8 @@ std::set<int> read_metadata(Directory tags, const Dialect& dialect, Page& page) 
   page.storage.tiff_layout = block_of(take(tags, layout), dialect.order);
   for (const Block& block : blocks) {
     const auto found = tags.extract(block.code);
-    if (found && found.mapped().bytes.size() > 1) metadata.blocks[block.kind] = found.mapped().bytes;
+    if (found && found.mapped().bytes.size() > 1)
+      metadata.blocks[block.kind] = found.mapped().bytes;
   }
   std::erase_if(tags, [](const auto& entry) { return is_structure(entry.first); });
   std::set<int> left_out;
