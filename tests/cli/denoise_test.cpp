@@ -80,9 +80,8 @@ TEST_CASE("under a memory limit, denoise splits the job or says what it needs") 
   REQUIRE(folder.shell("convert noisy.png -colorspace Gray -sample 1000x1000! big.png").status ==
           0);
   const std::string run = "normprod denoise big.png -o out.png --preset fast --threads 2";
-  const auto split = folder.shell("ulimit -d 130000; " + run);
-  CHECK(split.status == 0);
-  CHECK_THAT(split.out, ContainsSubstring("overlapping tile"));
+  REQUIRE(folder.shell("ulimit -d 130000; " + run + " --report run.json").status == 0);
+  CHECK_THAT(folder.read("run.json"), ContainsSubstring("overlapping tile"));
   CHECK_THAT(folder.shell("ulimit -d 60000; " + run).err, ContainsSubstring("MB of memory"));
 }
 #endif

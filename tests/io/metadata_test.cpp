@@ -138,6 +138,13 @@ TEST_CASE("a FITS image keeps its header, its axes, its type and the units aroun
                                              !ContainsSubstring("DATASUM"));
 }
 
+TEST_CASE("FITS stores unsigned 16 bits with an offset, and colour as red, green and blue planes") {
+  const std::string fits = encode_image("a.fits", cv::Mat(1, 1, CV_16UC3, cv::Scalar(0, 1, 65535)));
+  CHECK_THAT(fits, ContainsSubstring("BZERO   =                32768"));
+  CHECK(fits.substr(2880, 6) == "\x7F\xFF\x80\1\x80\0"s);
+  CHECK(decode_image_file("a", fits).planes().at(0).at<std::uint16_t>(0) == 65535);
+}
+
 TEST_CASE("FITS integers are scaled, and blank ones have no value") {
   const cv::Mat1f image = decode_image("a", fits_unit({{"SIMPLE", "T"},
                                                        {"BITPIX", "8"},

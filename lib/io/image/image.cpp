@@ -98,7 +98,7 @@ ImageFile decode_image_file(const Path& path, std::string_view bytes) {
     try {
       ImageFile file = format.decode(bytes);
       if (std::ranges::any_of(file.pages, lost_units)) {
-        file.unread.emplace_back("digits past the seventh");
+        file.unread.emplace_back("full precision: its values exceed 2²⁴, and are worked on as float32");
       }
       return file;
     } catch (const FormatError& error) {

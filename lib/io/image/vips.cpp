@@ -143,8 +143,10 @@ Page load_with_vips(const VipsLoader& loader, std::string_view bytes) {
                          loader.format);
     require<FormatError>(vips_image_get_n_pages(image) == 1,
                          "the {} is an animation; split it into its frames", loader.format);
-    if (!loader.exif.empty()) {
-      vips_image_set_blob_copy(image, VIPS_META_EXIF_NAME, loader.exif.data(), loader.exif.size());
+    // Setting EXIF data applies their resolution, which the WebP loader has overwritten.
+    const Metadata found = metadata_of(image);
+    if (const auto exif = loader.exif.empty() ? found[Kind::exif] : loader.exif; !exif.empty()) {
+      vips_image_set_blob_copy(image, VIPS_META_EXIF_NAME, exif.data(), exif.size());
     }
     page.metadata = metadata_of(image);
     orientation = vips_image_get_orientation(image);

@@ -23,7 +23,7 @@ Settings fast() { return Settings(denoise_vocabulary()).give("preset", "fast"); 
 TEST_CASE("each plane of a stack gets what it would get alone, and the figures add up") {
   cv::Mat1b labels(64, 64, uchar{0});
   labels.colRange(0, 30) = 9;
-  const Stack planes({labels, noisy(4), noisy(25)});
+  const Stack planes(std::vector<cv::Mat>{labels, noisy(4), noisy(25)});
   DenoiseJob stack({planes}, fast());
   const Report report = stack.run();
   double energy = 0;
@@ -64,7 +64,7 @@ TEST_CASE("pixels and planes with no value are counted") {
   cv::Mat1f image = noisy(5, CV_32F);
   image(3, 4) = image(9, 9) = NAN;
   image(20, 20) = -3e38F;
-  DenoiseJob job({Stack({cv::Mat1f(64, 64, NAN), image})}, fast());
+  DenoiseJob job({Stack(std::vector<cv::Mat>{cv::Mat1f(64, 64, NAN), image})}, fast());
   const Report report = job.run();
   CHECK_THAT(report.warnings.at(0), ContainsSubstring("3 pixels had no value"));
   CHECK_THAT(report.warnings.at(1), ContainsSubstring("1 of the planes"));
@@ -97,10 +97,10 @@ TEST_CASE("an interruption gives a whole result or none") {
   };
   const auto unfinished = ContainsSubstring("before the whole image was processed");
   CHECK_THROWS_WITH(DenoiseJob({noisy(20)}, fast()).run(stopping_at(0)), unfinished);
-  CHECK_THROWS_WITH(DenoiseJob({Stack({noisy(20), noisy(9)})}, fast()).run(stopping_at(0.4)),
+  CHECK_THROWS_WITH(DenoiseJob({Stack(std::vector<cv::Mat>{noisy(20), noisy(9)})}, fast()).run(stopping_at(0.4)),
                     unfinished);
   CHECK_THROWS_WITH(
-      DenoiseJob({noisy(20, CV_8U, 400)}, fast().give("max-memory", "85M")).run(stopping_at(0.7)),
+      DenoiseJob({noisy(20, CV_8U, 400)}, fast().give("max-memory", "96M")).run(stopping_at(0.7)),
       unfinished);
   CHECK(DenoiseJob({noisy(20)}, fast()).run(stopping_at(0.55)).summary.stop_reason ==
         StopReason::interrupted);

@@ -9,6 +9,7 @@
 #include <normprod/io/text_file.h>
 
 #include <algorithm>
+#include <cmath>
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -67,17 +68,21 @@ class PageReader {
   double least_bytes() const { return least_bytes_per_pixel_ * size_.area(); }
   std::uint64_t raw_bytes() const { return row_bytes(size_.width, samples_) * size_.height; }
 
-  /// The pages of a stack whose only directory this is: in ImageJ's files of any size, and in
-  /// MetaMorph's. Their pixels follow one another.
-  std::int64_t pages_claimed() const {
+  /// The pages of a stack whose only directory this is, as ImageJ, MetaMorph and tifffile write
+  /// them. Their pixels follow one another.
+  double pages_claimed() const {
     constexpr std::uint16_t metamorph_planes = 33629;
-    constexpr std::string_view key = "\nimages=";
-    std::int64_t pages = std::ssize(dialect_.integers(tags_, metamorph_planes)) / 2;
-    if (const std::size_t at = description().find(key); is_imagej() && at != std::string::npos) {
-      const std::string_view rest = description().substr(at + key.size());
-      pages = parse_integer(rest.substr(0, rest.find('\n'))).value_or(1);
+    if (field(TIFFTAG_COMPRESSION) != COMPRESSION_NONE) return 1;
+    double pages = dialect_.integers(tags_, metamorph_planes).size() / 2.0;
+    if (is_imagej()) pages = parse_integer(described("\nimages=", '\n')).value_or(1);
+    if (trimmed(described(R"("truncated":)", '}')).starts_with("true")) {
+      double samples = 1;
+      for (const std::string& length : comma_separated(described(R"("shape": [)", ']'))) {
+        samples *= parse_integer(length).value_or(0);
+      }
+      pages = samples / samples_ / size_.area();
     }
-    return field(TIFFTAG_COMPRESSION) == COMPRESSION_NONE ? std::max<std::int64_t>(pages, 1) : 1;
+    return std::fmax(pages, 1);
   }
 
   bool is_imagej() const { return description().starts_with("ImageJ="); }
@@ -111,6 +116,14 @@ class PageReader {
   std::string_view description() const {
     const auto found = tags_.find(TIFFTAG_IMAGEDESCRIPTION);
     return found == tags_.end() ? std::string_view() : found->second.bytes;
+  }
+
+  /// What stands between `key` and `end` in the description, if anything.
+  std::string_view described(std::string_view key, char end) const {
+    const std::size_t at = description().find(key);
+    if (at == std::string_view::npos) return {};
+    const std::string_view rest = description().substr(at + key.size());
+    return rest.substr(0, rest.find(end));
   }
 
   cv::Size checked_size(ttag_t width_tag, ttag_t height_tag) const {
@@ -291,7 +304,7 @@ ImageFile decode_tiff(std::string_view bytes) {
   };
 
   const PageReader first = open(contents.pages[0]);
-  const std::int64_t repeats = contents.pages.size() == 1 ? first.pages_claimed() : 1;
+  const double repeats = contents.pages.size() == 1 ? first.pages_claimed() : 1;
   double planes = 0;
   double pixels = 0;
   double least_bytes = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <opencv2/core.hpp>
+#include <utility>
 
 namespace normprod::codecs {
 namespace tiff {
@@ -79,14 +80,15 @@ class PageWriter {
     return stays ? before : COMPRESSION_ADOBE_DEFLATE;
   }
 
+  /// It gains none, as not every reader has both.
   int predictor() const {
-    const int method = compression();
-    const bool may_predict = method != COMPRESSION_NONE && method != COMPRESSION_PACKBITS &&
-                             type_.bits % 8 == 0 && former(TIFFTAG_PREDICTOR) > PREDICTOR_NONE;
-    if (!may_predict) return PREDICTOR_NONE;
-    if (type_.kind != 'f') return PREDICTOR_HORIZONTAL;
+    const int suitable = type_.kind == 'f' ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL;
     // libtiff swaps the bytes of predicted floats once too often.
-    return dialect_.order == std::endian::native ? PREDICTOR_FLOATINGPOINT : PREDICTOR_NONE;
+    const bool is_safe = type_.kind != 'f' || dialect_.order == std::endian::native;
+    const bool applies = compression() != COMPRESSION_NONE &&
+                         compression() != COMPRESSION_PACKBITS && type_.bits % 8 == 0;
+    const bool stays = std::cmp_equal(former(TIFFTAG_PREDICTOR), suitable) && is_safe && applies;
+    return stays ? suitable : PREDICTOR_NONE;
   }
 
   /// Each sample of these rows, as the file has it.

@@ -100,8 +100,13 @@ Directory tags_in(std::string_view block) {
   }
 }
 
-/// OME-XML states the type of the samples again, and its readers believe that.
-std::string with_ome_type(std::string text, SampleType type) {
+/// Readers believe a description: tifffile's says whether each page has a directory, and OME-XML
+/// states the type of the samples.
+std::string corrected_description(std::string text, SampleType type) {
+  constexpr std::string_view truncated = R"("truncated": true)";
+  if (const std::size_t at = text.find(truncated); at != std::string::npos) {
+    text.replace(at, truncated.size(), R"("truncated": false)");
+  }
   if (text.find("openmicroscopy.org") == std::string::npos) return text;
   const std::string name = type.kind == 'f'
                                ? type.bits == 64 ? "double" : "float"
@@ -159,7 +164,7 @@ Directory tags_of(const Page& page, const Dialect& dialect, SampleType type) {
   tags.merge(camera);
   for (const Block& block : blocks) {
     std::string bytes(page.metadata[block.kind]);
-    if (block.kind == Kind::description) bytes = with_ome_type(std::move(bytes), type);
+    if (block.kind == Kind::description) bytes = corrected_description(std::move(bytes), type);
     if (!bytes.empty()) tags[block.code] = {static_cast<std::uint16_t>(block.type), bytes};
   }
   if (const auto& resolution = page.metadata.resolution) {
