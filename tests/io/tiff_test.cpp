@@ -158,7 +158,8 @@ TEST_CASE("an ImageJ stack needs only one directory, and comes back with its pix
 
 TEST_CASE("tifffile's truncated stacks have all their pages") {
   const std::string text = R"({"shape": [3, 1, 2], "truncated": true})";
-  const ImageFile file = decode_image_file("a", tiff({{description, text}, {strip_bytes, 2}}, "\1\2\3\4\5\6"));
+  const ImageFile file =
+      decode_image_file("a", tiff({{description, text}, {strip_bytes, 2}}, "\1\2\3\4\5\6"));
   CHECK(values_of(file.planes().at(2)) == std::vector<float>{5, 6});
   CHECK_THAT(encode_image_file("a.tif", file), ContainsSubstring(R"("truncated": false)"));
 }

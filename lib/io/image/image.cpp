@@ -92,20 +92,24 @@ ImageFile read_image_file(const Path& path) { return decode_image_file(path, byt
 
 ImageFile decode_image_file(const Path& path, std::string_view bytes) {
   if (bytes.empty()) throw FileError(path, "the file is empty");
+  constexpr auto too_large = "the pixels that it claims do not fit this process's memory";
   const auto opens_file = [&](std::string_view signature) { return bytes.starts_with(signature); };
   for (const Format& format : formats()) {
     if (std::ranges::none_of(format.signatures, opens_file)) continue;
     try {
       ImageFile file = format.decode(bytes);
       if (std::ranges::any_of(file.pages, lost_units)) {
-        file.unread.emplace_back("full precision: its values exceed 2²⁴, and are worked on as float32");
+        file.unread.emplace_back(
+            "full precision: its values exceed 2²⁴, and are worked on as float32");
       }
       return file;
     } catch (const FormatError& error) {
       throw FileError(path, error.what());
     } catch (const cv::Exception& error) {
       if (error.code != cv::Error::StsNoMem) throw;
-      throw FileError(path, "its pixels do not fit the memory that this process can have");
+      throw FileError(path, too_large);
+    } catch (const std::bad_alloc&) {
+      throw FileError(path, too_large);
     }
   }
   throw FileError(path,

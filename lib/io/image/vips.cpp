@@ -3,6 +3,7 @@
 #include "image/samples.h"
 
 #include <normprod/io/text_file.h>
+#include <sys/resource.h>
 #include <vips/vips.h>
 
 #include <algorithm>
@@ -59,7 +60,14 @@ Outcome attempt(const std::function<bool()>& work) {
   const std::unique_lock alone(log);
   vips_error_clear();
   const bool succeeded = work();
-  return {succeeded, Allocated(vips_error_buffer_copy()).get()};
+  Outcome outcome{succeeded, Allocated(vips_error_buffer_copy()).get()};
+  if (!succeeded && outcome.first_message().starts_with("out of memory")) throw std::bad_alloc();
+  return outcome;
+}
+
+bool is_limited(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
 /// libjpeg only warns where pixels are missing, and makes some up. Its other warnings are harmless.
@@ -167,6 +175,11 @@ std::string save_with_vips(const std::string& saver, const cv::Mat& image,
   const VipsInterpretation grey = is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
   const VipsInterpretation colour = is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
   const int is_bare = metadata.blocks.empty() && !metadata.resolution ? TRUE : FALSE;
+
+  // Each saving starts three threads, whose stacks count against such a limit.
+  static std::mutex turn;
+  std::unique_lock one_at_a_time(turn, std::defer_lock);
+  if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS)) one_at_a_time.lock();
 
   std::string bytes;
   const Outcome outcome = attempt([&] {

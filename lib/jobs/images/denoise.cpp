@@ -15,6 +15,10 @@
 namespace normprod::jobs {
 namespace {
 
+/// What drawing the pictures takes, as measured. A page thins a larger image.
+constexpr std::size_t page_pixel_bytes = 40;
+constexpr std::size_t most_page_pixels = 7'000'000;
+
 /// In the order of `PatchEffort`.
 const takes::Choice& efforts() {
   static const takes::Choice words{{"none", "quick", "standard", "thorough"}};
@@ -144,6 +148,9 @@ std::shared_ptr<const Denoiser> DenoiseJob::denoiser_for(std::size_t plane,
   DenoiseOptions options = options_;
   options.mask = mask_for(plane);
   options.result_depth = denoised_depth(image[plane].depth(), settings());
+  if (settings().wants_pictures) {
+    options.memory_afterwards = std::min(image[plane].total(), most_page_pixels) * page_pixel_bytes;
+  }
   options.solved_repeatedly &= image.size() == 1;
   for (std::size_t k = 0; k < image.size(); ++k) {
     // The input, the deviation, the result and its encoding.

@@ -115,7 +115,7 @@ struct Denoiser::State {
 
   /// Once the tiles are freed, the encoded files take their place.
   std::size_t bytes_to_finish() const {
-    return fixed_bytes() + result_bytes() +
+    return fixed_bytes() + options.memory_afterwards + result_bytes() +
            (options.deviation ? source.total() * sizeof(float) : 0);
   }
 

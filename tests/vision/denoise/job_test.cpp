@@ -97,8 +97,9 @@ TEST_CASE("an interruption gives a whole result or none") {
   };
   const auto unfinished = ContainsSubstring("before the whole image was processed");
   CHECK_THROWS_WITH(DenoiseJob({noisy(20)}, fast()).run(stopping_at(0)), unfinished);
-  CHECK_THROWS_WITH(DenoiseJob({Stack(std::vector<cv::Mat>{noisy(20), noisy(9)})}, fast()).run(stopping_at(0.4)),
-                    unfinished);
+  CHECK_THROWS_WITH(
+      DenoiseJob({Stack(std::vector<cv::Mat>{noisy(20), noisy(9)})}, fast()).run(stopping_at(0.4)),
+      unfinished);
   CHECK_THROWS_WITH(
       DenoiseJob({noisy(20, CV_8U, 400)}, fast().give("max-memory", "96M")).run(stopping_at(0.7)),
       unfinished);

@@ -44,6 +44,8 @@ struct DenoiseOptions {
   std::size_t max_memory = default_max_memory;
   /// The part of that which the caller holds for other things.
   std::size_t other_memory = 0;
+  /// What the caller needs once the tiles are freed. It may refuse the job, but moves no tile.
+  std::size_t memory_afterwards = 0;
 };
 
 struct Noise {
