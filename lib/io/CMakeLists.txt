@@ -35,8 +35,8 @@ normprod_add_library(io
   image/tiff/decoder.cpp
   image/tiff/directory.cpp
   image/tiff/encoder.cpp
+  image/tiff/memory_file.cpp
   image/tiff/metadata.cpp
-  image/tiff/stream.cpp
   image/vips.cpp
   stereo/calibration.cpp
   stereo/calibration_entries.cpp

@@ -2,8 +2,8 @@
 // extra samples.
 
 #include "image/samples.h"
+#include "image/tiff/memory_file.h"
 #include "image/tiff/metadata.h"
-#include "image/tiff/stream.h"
 
 #include <fmt/ranges.h>
 #include <normprod/io/text_file.h>
@@ -33,7 +33,7 @@ double best_ratio(int compression) {
 /// The directory that the stream is at.
 class PageReader {
  public:
-  PageReader(const Stream& stream, Directory tags, const Dialect& dialect)
+  PageReader(const MemoryFile& stream, Directory tags, const Dialect& dialect)
       : stream_(stream), tags_(std::move(tags)), dialect_(dialect) {
     require<FormatError>(colours_ != PHOTOMETRIC_CFA, "{}", raw_advice);
     const int compression = field(TIFFTAG_COMPRESSION);
@@ -240,7 +240,7 @@ class PageReader {
     return image;
   }
 
-  const Stream& stream_;
+  const MemoryFile& stream_;
   Directory tags_;
   Dialect dialect_;
   int colours_ = field(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -293,7 +293,7 @@ Contents contents_of(Reader& reader) {
 
 ImageFile decode_tiff(std::string_view bytes) {
   using namespace tiff;
-  Stream stream(bytes);
+  MemoryFile stream(bytes);
   Reader reader(bytes);
   require<FormatError>(bytes.substr(8, 3) != "CR\2" || reader.chain().size() == 1, "{}",
                        raw_advice);

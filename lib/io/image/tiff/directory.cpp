@@ -5,6 +5,7 @@
 
 #include <tiffio.h>
 
+#include <array>
 #include <set>
 
 namespace normprod::codecs::tiff {
@@ -26,6 +27,8 @@ bool points_to_directory(std::uint16_t tag) {
 }
 
 }  // namespace
+
+std::uint16_t Dialect::offset_type() const { return is_big ? TIFF_LONG8 : TIFF_LONG; }
 
 std::vector<std::uint64_t> Dialect::integers(const Directory& directory, std::uint16_t tag) const {
   std::vector<std::uint64_t> values;
@@ -143,7 +146,7 @@ std::uint64_t Writer::add_unlinked(const Directory& directory) {
   std::string entries = integer_bytes(directory.size(), count_bytes(dialect_), dialect_.order);
   for (auto [code, tag] : directory) {
     if (!tag.nested.empty()) {
-      tag = {dialect_.is_big ? TIFF_LONG8 : TIFF_LONG, word(add_unlinked(tag.nested[0]))};
+      tag = dialect_.tag_of(dialect_.offset_type(), std::array{add_unlinked(tag.nested[0])});
     }
     entries += integer_bytes(code, 2, dialect_.order) + integer_bytes(tag.type, 2, dialect_.order);
     entries += word(tag.bytes.size() / width_of(tag.type));

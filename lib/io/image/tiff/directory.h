@@ -30,6 +30,7 @@ struct Dialect {
 
   /// The bytes in an offset.
   int word() const { return is_big ? 8 : 4; }
+  std::uint16_t offset_type() const;
 
   /// Of a tag of unsigned integers; none if it is missing.
   std::vector<std::uint64_t> integers(const Directory& directory, std::uint16_t tag) const;

@@ -1,6 +1,6 @@
 #include "image/samples.h"
+#include "image/tiff/memory_file.h"
 #include "image/tiff/metadata.h"
-#include "image/tiff/stream.h"
 
 #include <algorithm>
 #include <array>
@@ -27,7 +27,7 @@ class PageWriter {
 
   /// Adds the pixels to the file, and returns the directory that describes them.
   Directory write(Writer& file) && {
-    Stream scratch(dialect_.order, dialect_.is_big);
+    MemoryFile scratch(dialect_.order, dialect_.is_big);
     compress(scratch);
     Directory written = Reader(scratch.bytes()).first_directory();
     std::vector<std::uint64_t> offsets = dialect_.integers(written, TIFFTAG_STRIPOFFSETS);
@@ -35,8 +35,7 @@ class PageWriter {
     for (std::size_t k = 0; k < offsets.size(); ++k) {
       offsets[k] = file.add_bytes(scratch.bytes().substr(offsets[k], sizes[k]));
     }
-    written[TIFFTAG_STRIPOFFSETS] =
-        dialect_.tag_of(dialect_.is_big ? TIFF_LONG8 : TIFF_LONG, offsets);
+    written[TIFFTAG_STRIPOFFSETS] = dialect_.tag_of(dialect_.offset_type(), offsets);
     written[TIFFTAG_PHOTOMETRIC] = dialect_.tag_of(TIFF_SHORT, std::array{photometric()});
     if (!tints()) tags_.erase(TIFFTAG_COLORMAP);
     tags_.erase(TIFFTAG_PREDICTOR);
@@ -109,7 +108,7 @@ class PageWriter {
     return all;
   }
 
-  void compress(const Stream& stream) const {
+  void compress(const MemoryFile& stream) const {
     constexpr tmsize_t strip_bytes = 1 << 18;
     std::vector<std::uint16_t> extras(page_.planes.size() - 1, EXTRASAMPLE_UNSPECIFIED);
     if (has_alpha()) {

@@ -93,7 +93,7 @@ struct ImageFile {
   void forget_sample_type();
 
   /// This file with other pixels. For another depth, call `forget_sample_type` first.
-  ImageFile with_planes(const std::vector<cv::Mat>& planes) const;
+  ImageFile with_planes(const std::vector<cv::Mat>& others) const;
 };
 
 /// As `read_image`, but it takes stacks too.

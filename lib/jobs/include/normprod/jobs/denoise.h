@@ -33,7 +33,7 @@ int denoised_depth(int depth, const Settings& settings);
 /// An interruption that leaves some part of the image unprocessed throws std::runtime_error.
 class DenoiseJob final : public Job {
  public:
-  DenoiseJob(DenoiseInputs inputs, Settings settings);
+  DenoiseJob(DenoiseInputs inputs, Settings given);
 
   /// A plane for each of the input's.
   Stack planes() const;

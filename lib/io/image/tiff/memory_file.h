@@ -9,15 +9,15 @@
 namespace normprod::codecs::tiff {
 
 /// A libtiff handle on bytes in memory.
-class Stream {
+class MemoryFile {
  public:
   /// For reading.
-  explicit Stream(std::string_view input) : input_(input) { open("rm"); }
+  explicit MemoryFile(std::string_view input) : input_(input) { open("rm"); }
   /// For writing.
-  Stream(std::endian order, bool is_big);
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream() { TIFFClose(handle_); }
+  MemoryFile(std::endian order, bool is_big);
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { TIFFClose(handle_); }
 
   operator TIFF*() const { return handle_; }
   std::string_view bytes() const { return input_.empty() ? output_ : input_; }
@@ -35,7 +35,7 @@ class Stream {
   void shift_reading(std::uint64_t bytes) { shift_ = bytes; }
 
  private:
-  static Stream& self(thandle_t handle) { return *static_cast<Stream*>(handle); }
+  static MemoryFile& self(thandle_t handle) { return *static_cast<MemoryFile*>(handle); }
   static tmsize_t read(thandle_t handle, void* to, tmsize_t count);
   static tmsize_t write(thandle_t handle, void* from, tmsize_t count);
   static toff_t seek(thandle_t handle, toff_t offset, int from);

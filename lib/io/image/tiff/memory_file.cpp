@@ -1,4 +1,4 @@
-#include "image/tiff/stream.h"
+#include "image/tiff/memory_file.h"
 
 #include "image/codecs.h"
 
@@ -6,16 +6,16 @@
 
 namespace normprod::codecs::tiff {
 
-Stream::Stream(std::endian order, bool is_big) {
+MemoryFile::MemoryFile(std::endian order, bool is_big) {
   open(std::string(order == std::endian::big ? "wb" : "wl") + (is_big ? "8" : ""));
 }
 
-void Stream::check(bool holds) const {
+void MemoryFile::check(bool holds) const {
   require<FormatError>(holds, "the TIFF is truncated or damaged: {}", complaint_);
 }
 
-tmsize_t Stream::read(thandle_t handle, void* to, tmsize_t count) {
-  Stream& file = self(handle);
+tmsize_t MemoryFile::read(thandle_t handle, void* to, tmsize_t count) {
+  MemoryFile& file = self(handle);
   const toff_t start = file.position_ + file.shift_;
   if (start >= file.bytes().size()) return 0;
   const std::size_t copied = file.bytes().copy(static_cast<char*>(to), count, start);
@@ -23,20 +23,20 @@ tmsize_t Stream::read(thandle_t handle, void* to, tmsize_t count) {
   return static_cast<tmsize_t>(copied);
 }
 
-tmsize_t Stream::write(thandle_t handle, void* from, tmsize_t count) {
-  Stream& file = self(handle);
+tmsize_t MemoryFile::write(thandle_t handle, void* from, tmsize_t count) {
+  MemoryFile& file = self(handle);
   if (file.position_ > file.output_.size()) file.output_.resize(file.position_);
   file.output_.replace(file.position_, count, static_cast<char*>(from), count);
   file.position_ += count;
   return count;
 }
 
-toff_t Stream::seek(thandle_t handle, toff_t offset, int from) {
+toff_t MemoryFile::seek(thandle_t handle, toff_t offset, int from) {
   toff_t& position = self(handle).position_;
   return position = offset + (from == SEEK_CUR ? position : from == SEEK_END ? size(handle) : 0);
 }
 
-void Stream::open(const std::string& mode) {
+void MemoryFile::open(const std::string& mode) {
   const auto keep = [](TIFF*, void* stream, const char*, const char* format, va_list arguments) {
     std::vsnprintf(self(stream).complaint_, sizeof complaint_, format, arguments);
     return 1;
