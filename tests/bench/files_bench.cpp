@@ -83,6 +83,8 @@ BENCHMARK_CAPTURE(read_npy_file, int32_to_uint16, 65'535)->Apply(file_sizes);
 BENCHMARK_CAPTURE(read_npy_file, float32_to_uint8, 255.F)->Apply(file_sizes);
 BENCHMARK_CAPTURE(read_npy_file, float32, 0.5F)->Apply(file_sizes);
 BENCHMARK_CAPTURE(encode, png, "a.png", CV_8UC3)->Apply(image_sides);
+BENCHMARK_CAPTURE(encode, tiff, "a.tif", CV_8UC3)->Apply(image_sides);
+BENCHMARK_CAPTURE(encode, webp, "a.webp", CV_8UC3)->Apply(image_sides);
 BENCHMARK_CAPTURE(encode, pfm, "a.pfm", CV_32F)->Apply(image_sides);
 BENCHMARK_CAPTURE(decode, png, "a.png", CV_8UC3)->Apply(image_sides);
 BENCHMARK_CAPTURE(decode, jpeg, "a.jpg", CV_8UC3)->Apply(image_sides);

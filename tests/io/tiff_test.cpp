@@ -29,7 +29,7 @@ enum Code {
 
 /// A tag of 16-bit numbers, or of text.
 struct Value {
-  Value(std::vector<int> numbers) {
+  Value(const std::vector<int>& numbers) {
     for (const int number : numbers) bytes += little_endian(number, 2);
   }
   Value(int number = 0) : Value(std::vector{number}) {}
