@@ -25,6 +25,8 @@ constexpr std::pair<Kind, const char*> fields[] = {{Kind::profile, VIPS_META_ICC
                                                    {Kind::iptc, VIPS_META_IPTC_NAME}};
 
 void start_vips() {
+  // With no home it finds no plug-ins, such as ImageMagick, which take most of its start-up.
+  g_setenv("VIPSHOME", "/nonexistent", /*overwrite=*/FALSE);
   require<std::runtime_error>(VIPS_INIT("normprod") == 0, "libvips did not start");
   vips_block_untrusted_set(TRUE);
   // The codecs are serial, and a cached operation would outlive the bytes that it reads.
