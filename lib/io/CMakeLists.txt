@@ -16,11 +16,13 @@ if(NOT NORMPROD_VISION)
   return()
 endif()
 
+find_package(EXPAT REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(IMAGING REQUIRED IMPORTED_TARGET GLOBAL vips>=8.13 cfitsio)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 normprod_add_library(io
   image/bmp.cpp
@@ -40,8 +42,20 @@ normprod_add_library(io
   image/vips.cpp
   stereo/calibration.cpp
   stereo/calibration_entries.cpp
+  stereo/dialects/benchmarks.cpp
+  stereo/dialects/kalibr.cpp
+  stereo/dialects/opencv.cpp
+  stereo/dialects/parts.cpp
+  stereo/dialects/ros.cpp
+  stereo/dialects/zed.cpp
   stereo/disparity_file.cpp
-  stereo/ply.cpp)
+  stereo/ply.cpp
+  stereo/syntax/lines.cpp
+  stereo/syntax/nested_entries.cpp
+  stereo/syntax/npz.cpp
+  stereo/syntax/xml.cpp
+  stereo/syntax/yaml.cpp)
 target_link_libraries(normprod_io
   PUBLIC normprod::model_io opencv_core
-  PRIVATE opencv_imgproc PkgConfig::IMAGING TIFF::TIFF ZLIB::ZLIB yaml-cpp TBB::tbb)
+  PRIVATE opencv_calib3d opencv_imgproc EXPAT::EXPAT PkgConfig::IMAGING PkgConfig::ZIP TIFF::TIFF
+    ZLIB::ZLIB yaml-cpp TBB::tbb)

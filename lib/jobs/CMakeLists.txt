@@ -3,6 +3,7 @@ normprod_add_library(jobs
   images/denoise_report.cpp
   images/stereo.cpp
   images/stereo_options.cpp
+  images/stereo_rig.cpp
   run/compare.cpp
   run/job.cpp
   run/memory.cpp

@@ -122,11 +122,25 @@ std::vector<Parser> all_parsers() {
       calibration_parser(
           "calibration-text", "calib.txt",
           {"cam0=[50 0 32; 0 50 24; 0 0 1]\ndoffs=2\nbaseline=120\nwidth=64\nheight=48\n",
-           "P0: 50 0 32 0 0 50 24 0 0 0 1 0\nP1: 50 0 32 -9 0 50 24 0 0 0 1 0\n"}),
+           "P0: 50 0 32 0 0 50 24 0 0 0 1 0\nP1: 50 0 32 -9 0 50 24 0 0 0 1 0\n",
+           "<?xml version=\"1.0\"?>\n<opencv_storage><Q type_id=\"opencv-matrix\"><dt>d</dt><data>"
+           "1 0 0 -32 0 1 0 -24 0 0 0 50 0 0 9 0</data></Q></opencv_storage>\n",
+           "[image]\nwidth\n64\nheight\n48\n"
+           "[left]\ncamera matrix\n50 0 32\n0 50 24\n0 0 1\ndistortion\n0 0 0 0 0\n"
+           "rectification\n1 0 0 0 1 0 0 0 1\nprojection\n50 0 32 0 0 50 24 0 0 0 1 0\n"
+           "[right]\ncamera matrix\n50 0 32\n0 50 24\n0 0 1\ndistortion\n0 0 0 0 0\n"
+           "rectification\n1 0 0 0 1 0 0 0 1\nprojection\n50 0 32 -9 0 50 24 0 0 0 1 0\n"}),
       calibration_parser(
           "calibration-yaml", "calib.yml",
           {ros_camera("0") + '\f' + ros_camera("-9"),
            "%YAML:1.0\n---\nM1: &m !!opencv-matrix\n  dt: d\n  data: [50,0,32,0,50,24,0,0,1]\n"
-           "M2: *m\nD1: [0,0,0,0]\nD2: [0,0,0,0]\nR: [1,0,0,0,1,0,0,0,1]\nT: [-9,0,0]\n"}),
+           "M2: *m\nD1: [0,0,0,0]\nD2: [0,0,0,0]\nR: [1,0,0,0,1,0,0,0,1]\nT: [-9,0,0]\n",
+           "cam0: {intrinsics: [50,50,32,24], distortion_model: equidistant, distortion_coeffs: "
+           "[0,0,0,0]}\n"
+           "cam1: {intrinsics: [50,50,32,24], distortion_model: equidistant, distortion_coeffs: "
+           "[0,0,0,0],\n"
+           "  T_cn_cnm1: [[1,0,0,-0.1],[0,1,0,0],[0,0,1,0],[0,0,0,1]]}\n",
+           "Q: [1,0,0,-32,0,1,0,-24,0,0,0,50,0,0,9,0]\n...\n---\n"
+           "E:\n  data: !!binary |\n    MWQgICAgICAgICAgICAgICAgICAgICAgAAAAAAAA8D8=\n"}),
   };
 }

@@ -2,6 +2,7 @@
 
 #include "images/stereo_options.h"
 #include "images/stereo_rig.h"
+#include "run/interrupted.h"
 #include "run/on_grid.h"
 
 #include <normprod/io/disparity_file.h>
@@ -111,9 +112,9 @@ std::vector<double> StereoJob::epsilon_ladder() const { return {0, 1, 10, 30, 10
 Report StereoJob::solve(const SolveOptions& options, const Progress& progress) {
   map_ = {};
   const StereoSolution solution = matcher_->solve(options, progress);
-  require<std::runtime_error>(solution.whole,
-                              "interrupted before every part of the pair was matched, so there is "
-                              "no result");
+  require<Interrupted>(solution.whole,
+                       "interrupted before every part of the pair was matched, so there is "
+                       "no result");
   map_ = matcher_->finish(solution);
   map_ = {turned_back(map_.disparity, direction()), turned_back(map_.confidence, direction())};
   if (!inputs_.mask.empty()) map_.blank_out(inputs_.mask == 0);
