@@ -185,7 +185,8 @@ SolveOptions DenoiseJob::options_for(const Denoiser& denoiser, SolveOptions shar
   const SolveOptions own = denoiser.default_options();
   shared.epsilon = settings().number("epsilon").value_or(own.epsilon);
   shared.relative_gap = settings().number("gap").value_or(own.relative_gap);
-  shared.residual = settings().number("residual").value_or(own.residual);
+  if (!shared.free_energy_gap)
+    shared.residual = settings().number("residual").value_or(own.residual);
   if (shared.max_iterations && !settings().has("max-iterations")) {
     shared.max_iterations = own.max_iterations;
   }

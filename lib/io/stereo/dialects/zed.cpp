@@ -49,12 +49,16 @@ Calibration read_zed(const Source& source) {
   const Entries entries = source.merged();
   const std::string mode = mode_of(entries, source.images);
   const Entries stereo = entries.within("STEREO");
-  const auto number = [&](const std::string& key) {
+  const auto angle = [&](const std::string& key) {
+    return stereo.at({key + '_' + mode, key}).number();
+  };
+  // Older files have no such offsets.
+  const auto offset = [&](const std::string& key) {
     return stereo.number_or_zero({key + '_' + mode, key});
   };
   const Entry& baseline = stereo.at({"Baseline"});
-  const RelativePose pose{rotation_of({number("RX"), number("CV"), number("RZ")}, baseline),
-                          {-baseline.number(), number("TY"), number("TZ")}};
+  const RelativePose pose{rotation_of({angle("RX"), angle("CV"), angle("RZ")}, baseline),
+                          {-baseline.number(), offset("TY"), offset("TZ")}};
   return {{.lenses = std::array{lens_of(entries, "LEFT", mode), lens_of(entries, "RIGHT", mode)},
            .pose = pose,
            .metres_per_unit = 1e-3},
