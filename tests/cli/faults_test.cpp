@@ -100,7 +100,10 @@ TEST_CASE("Ctrl-C ends the program by its signal, unless it was started to ignor
     exec 3>pipe; kill -INT $(cat pid); cat {} >&3; exec 3>&-; wait $!)",
                                             action, model));
   CHECK_THAT(run.err, ContainsSubstring(ending));
-  if (ending.empty()) CHECK((run.status == 0 && run.err.empty() && folder.has("answer")));
+  if (ending.empty()) {
+    CHECK((run.status == 0 && folder.has("answer")));
+    CHECK(run.err == folder.normprod("solve model.uai -o undisturbed").err);
+  }
 }
 
 TEST_CASE("an answer on standard output is alone there, and keeps its place among other output") {

@@ -17,6 +17,8 @@ namespace {
 
 /// What drawing the pictures takes, as measured. A page thins a larger image.
 constexpr std::size_t page_pixel_bytes = 40;
+/// The program and its threads.
+constexpr std::size_t program_bytes = 24'000'000;
 constexpr std::size_t most_page_pixels = 7'000'000;
 
 /// In the order of `PatchEffort`.
@@ -36,6 +38,10 @@ DenoiseOptions options_of(const Settings& settings) {
       .deviation = settings.has("confidence") || settings.wants_pictures,
       .solved_repeatedly = settings.for_comparison(),
       .max_memory = memory_allowed(settings, default_max_memory)};
+  // What the machine's limits leave is already net of the program.
+  if (options.max_memory == settings.bytes("max-memory").value_or(default_max_memory)) {
+    options.other_memory = program_bytes;
+  }
   if (settings.text("noise") != "auto") options.noise = settings.choice<NoiseKind>("noise");
   require<UsageError>(options.noise != NoiseKind::impulse || options.sigma.value_or(0) == 0,
                       "{} impulse takes no {}; for impulses on other noise, use mixed",

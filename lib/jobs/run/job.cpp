@@ -53,8 +53,7 @@ void warn_of_gap(Report& report, const SolveOptions& options, const Settings& se
   if (gave_up && gap > std::max(wide_gap, options.relative_gap)) {
     report.warnings.push_back(
         fmt::format("The solver stopped improving at a gap of {:.3g}%, so this answer may be that "
-                    "far from the best, "
-                    "or the bound that loose.",
+                    "far from the best, or the bound that loose.",
                     100 * gap));
   }
 }

@@ -86,6 +86,11 @@ struct MoveTuning {
   /// taking more than the second.
   int first_binary_cut = 4;
   double longest_binary_ascent = 24;
+  /// α-expansion costs a few hundred iterations. A gap this wide gets it from this iteration on,
+  /// whenever the iterations have grown by this factor.
+  double wide_gap = 0.01;
+  int first_expansion = 200;
+  double expansion_interval = 8;
 };
 
 struct BeliefTuning {

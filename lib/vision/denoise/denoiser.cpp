@@ -22,8 +22,7 @@ constexpr int overlap = 40;
 /// Larger tiles are no faster, and take longer to interrupt.
 constexpr int largest_tile_side = 1400;
 
-/// The program, its threads, and the measuring of the noise.
-constexpr std::size_t program_bytes = 64'000'000;
+constexpr std::size_t noise_measuring_bytes = 40'000'000;
 /// For each sample of a tile: what its model keeps, and what building or finishing it adds.
 constexpr std::size_t model_bytes = 32;
 constexpr std::size_t working_bytes = 72;
@@ -104,7 +103,7 @@ struct Denoiser::State {
   /// The input, the output, the mask and the deviation, which counts even if it is not asked for:
   /// a further output must not move the tiles.
   std::size_t fixed_bytes() const {
-    return program_bytes + options.other_memory + options.mask.total() + result_bytes() +
+    return noise_measuring_bytes + options.other_memory + options.mask.total() + result_bytes() +
            source.total() * (source.elemSize() + sizeof(float));
   }
 

@@ -86,8 +86,8 @@ TEST_CASE("no move raises the energy, and on a metric no expansion is left after
 }
 
 TEST_CASE("small seeds far apart are ringed") {
-  for (const int labels : {2, 3}) {
-    const Summary summary = solve(seeds(80, labels)).summary;
+  for (const int labels : {2, 3, 4}) {
+    const Summary summary = solve(seeds(80, labels), {.max_iterations = 400}).summary;
     CHECK(summary.energy == 12 * (labels - 1));
     CHECK(summary.stop_reason == StopReason::gap);
   }

@@ -143,6 +143,12 @@ class LabelingSearch {
             iterations_ >= tuned.long_run);
   }
 
+  /// The bound cannot close a wide gap. Where optima tie, no decoding will either.
+  bool labeling_lags() const {
+    return !stop_ && iterations_ >= next_expansion_ &&
+           gap() > monitor_.in_energy(tuning.moves.wide_gap) + coming_rise();
+  }
+
   void pass(Step step, bool cuts = false) {
     const bool decodes = step.read_labels;
     const bool traces = !decodes && monitor_.trace_wants_figures();
@@ -163,6 +169,10 @@ class LabelingSearch {
       if (step.read_rivals) {
         last_moves_ = iterations_;
         decoder_.settle_doubts();
+      }
+      if (labeling_lags()) {
+        next_expansion_ = tuning.moves.expansion_interval * iterations_;
+        decoder_.expand();
       }
     }
     if (cuts && !monitor_.gap_reached()) {
@@ -189,6 +199,7 @@ class LabelingSearch {
   int next_decoding_;
   int last_decoding_ = 0;
   int last_moves_ = 0;
+  double next_expansion_ = tuning.moves.first_expansion;
 };
 
 }  // namespace
