@@ -58,13 +58,15 @@ struct LabelingTuning {
   int first_decoding = 32;
   int first_blind_decoding = 4;
   /// The gap that is left is about this × the bound's last rise × the iterations so far.
-  double gap_per_rise = 0.6;
+  double gap_per_rise = 0.75;
   /// Between decodings lie at least and at most these shares of the iterations so far, and at most
   /// so many.
   double least_interval = 0.125;
   double decoding_interval = 0.5;
   int longest_interval = 50;
   int most_polishings = 6;
+  /// A second polishing may gain this many times the gap asked for.
+  double polishing_hope = 2.5;
   /// From this iteration on, any gain in energy is worth polishing for.
   int long_run = 64;
   /// Rounding is harmful if it may cost this share of the gap asked for. The precision is then
@@ -83,9 +85,9 @@ struct MoveTuning {
   double ready_rise = 0.4;
   double interval = 1.6;
   /// Two labels are cut outright, from the first of these iterations on, if the ascent looks like
-  /// taking more than the second.
+  /// taking more than the second, with those already made counted at half.
   int first_binary_cut = 4;
-  double longest_binary_ascent = 24;
+  double longest_binary_ascent = 22;
   /// α-expansion costs a few hundred iterations. A gap this wide gets it from this iteration on,
   /// whenever the iterations have grown by this factor.
   double wide_gap = 0.01;

@@ -50,7 +50,7 @@ void Decoder::decode(bool hurried) {
     const double goal = wanted_gap > 0 && engine_.iterations() < tuned.long_run
                             ? bound + wanted_gap
                             : monitor_.summary().energy;
-    const double hope = round == 1 ? goal - bound : before - energy;
+    const double hope = round == 1 ? tuned.polishing_hope * (goal - bound) : before - energy;
     const bool promising = hope > 0 && energy - hope < goal;
     if (!polishes || !promising || round == tuned.most_polishings || hurried || finished()) return;
     before = energy;

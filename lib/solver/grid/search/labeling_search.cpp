@@ -132,7 +132,7 @@ class LabelingSearch {
 
   bool ascent_looks_long() const {
     const double needed = iterations_ * std::sqrt(std::max(coming_rise() / wanted_gap(), 1.0));
-    return !(needed < tuning.moves.longest_binary_ascent);
+    return !(needed - iterations_ / 2.0 < tuning.moves.longest_binary_ascent);
   }
 
   /// While the bound has far to go, more iterations gain more than minimum cuts do.
