@@ -22,6 +22,16 @@ TEST_CASE("denoise says what it found, and writes the picture and its uncertaint
   CHECK(doubt.size() == read_image(folder / "out.png").size());
 }
 
+TEST_CASE("--gap stops denoise on the free energy's gap, summed over the channels") {
+  const UserFolder folder;
+  REQUIRE(folder.shell("convert noisy.png -crop 64x64+0+0 +repage small.png").status == 0);
+  const auto report = folder.report("denoise small.png --gap 0.01");
+  CHECK(report["stop_reason"] == "gap");
+  CHECK(report["free_energy_gap"] <= 0.01);
+  CHECK(report["free_energy_bound"] <= report["free_energy"]);
+  CHECK(!folder.report("denoise small.png").contains("free_energy"));
+}
+
 TEST_CASE("flags override the noise found, and the preset's model") {
   const auto settings = UserFolder().report(
       "denoise noisy.png --preset plain --sigma 9 --smoothness potts --weight 0.5 --max-iterations "

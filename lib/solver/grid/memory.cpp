@@ -55,6 +55,11 @@ Precision allowed(Precision precision, const GridOptions& options) {
   return std::min(std::max(precision, options.narrowest), options.widest);
 }
 
+/// 16-bit beliefs stay several percent from the least free energy.
+bool stays_rough(const SolveOptions& options, const GridOptions& grid_options) {
+  return grid_options.rough && !(options.epsilon > 0 && options.free_energy_gap);
+}
+
 Precision least_precision(const SolveOptions& options, const GridOptions& grid_options) {
   return allowed(options.epsilon > 0 && !grid_options.rough ? Precision::float32 : Precision::int16,
                  grid_options);
@@ -81,7 +86,7 @@ Precision affordable_precision(const GridProblem& model, const SolveOptions& opt
   };
   const Precision least = least_precision(options, grid_options);
   if (bytes(least) > limit) throw NotEnoughMemory(bytes(least), limit);
-  Precision precision = grid_options.rough ? least : grid_options.widest;
+  Precision precision = stays_rough(options, grid_options) ? least : grid_options.widest;
   while (bytes(precision) > limit) precision = narrower(precision);
   return precision;
 }

@@ -70,6 +70,8 @@ class BeliefSearch {
       for (std::size_t p = 0; p < solution.mean.size(); ++p) solution.mean[p] += model_.offsets[p];
     }
     solution.summary = monitor_.finish(stop);
+    if (too_short_to_certify())
+      solution.summary.free_energy = solution.summary.free_energy_bound = {};
     solution.summary.expected_energy = figures_.expected_energy;
     solution.summary.residual = figures_.residual;
     return solution;
@@ -146,6 +148,12 @@ class BeliefSearch {
     just_certified_ = false;
   }
 
+  /// The certificate would take longer than such a run, and show little but that it was short.
+  bool too_short_to_certify() const {
+    return engine_.setup().options.rough && !options_.free_energy_gap && options_.max_iterations &&
+           *options_.max_iterations < tuned.first_reading;
+  }
+
   void certify() {
     engine_->deliver(latest_);
     std::visit(
@@ -155,7 +163,7 @@ class BeliefSearch {
         },
         model_.costs);
     just_certified_ = true;
-    if (!convex_) return;
+    if (!convex_ || too_short_to_certify()) return;
     const FreeEnergyBracket bracket =
         bracket_free_energy(engine_.setup(), options_.epsilon,
                             {latest_.beliefs, engine_->dual_state(), engine_->edge_messages()});
