@@ -39,11 +39,12 @@ ExitStatus run(const Request& request) {
     return run_batch(request) ? success : failure;
   }
   ProgressBar bar(request.command->name, !request.settings.flag("quiet"));
-  const std::vector<Report> runs =
-      compares ? compare(request, bar.progress()) : std::vector{run_job(request, bar.progress())};
+  const Comparison done =
+      compares ? compare(request, bar.progress()) : Comparison{{run_job(request, bar.progress())}};
   bar.clear();
-  print_warnings(warnings_of(runs));
-  print_summary(request, compares ? text_table(runs) : text_summary(runs.front()));
+  print_warnings(warnings_of(done.runs));
+  print_summary(request, compares ? text_table(done.runs, done.default_result)
+                                  : text_summary(done.runs.front()));
   return success;
 }
 

@@ -37,10 +37,12 @@ void write_page_or_sheet(const Comparison& comparison, const Request& request, O
   if (const auto output = request.path("output"); output && extension_of(*output) == ".html") {
     pages.push_back(*output);
   } else if (output) {
-    write_image(files, *output, contact_sheet(comparison.runs, comparison.pictures));
+    write_image(files, *output,
+                contact_sheet(comparison.runs, comparison.pictures, comparison.default_result));
   }
   for (const Path& path : pages)
-    files.add(path, valid_utf8(html_page(comparison.runs, comparison.pictures)));
+    files.add(path, valid_utf8(html_page(comparison.runs, comparison.pictures,
+                                         comparison.default_result)));
 }
 
 }  // namespace
@@ -56,15 +58,16 @@ const Command& compare_description() {
       .options = {{"output", takes::Output{}, "FILE",
                    "An .html page that works offline, or a .png contact sheet."},
                   {"epsilon", takes::Text{}, "LIST",
-                   "Temperatures, such as 0,0.1,1,10. By default, a ladder that suits the model."},
+                   "Temperatures, such as 0,0.1,1,10. By default, a ladder is found from the "
+                   "model: the textbook one, where ε hardly changes the default one."},
                   {"entropy", takes::Text{}, "LIST", "Entropies, such as trw,bethe."}},
       .examples = {{"See what the temperature does to a disparity map",
-                    "compare stereo left.png right.png --epsilon 0,0.1,1,10 -o page.html"},
+                    "compare stereo left.png right.png -o page.html"},
                    {"A sheet for a paper", "compare denoise noisy.png -o sheet.png"}}};
   return description;
 }
 
-std::vector<Report> compare(const Request& request, const Progress& progress) {
+Comparison compare(const Request& request, const Progress& progress) {
   const Stopwatch total;
   check_outputs(request);
   Request own = request;
@@ -73,20 +76,27 @@ std::vector<Report> compare(const Request& request, const Progress& progress) {
   for (const char* name : {"output", "report", "quiet"}) own.settings.erase(name);
   Comparison comparison;
   naming_files(request, [&] { comparison = request.command->open(own).job->compare(progress); });
-  for (std::size_t k = 0; k < comparison.runs.size(); ++k) {
-    own.settings = comparison.settings[k];
+  const auto sign_as_single_run = [&](Report& report, const Settings& settings) {
+    own.settings = settings;
     own.settings.set("output", {is_graph(request) ? "result.txt" : "result.tif"});
-    sign(comparison.runs[k], own);
+    sign(report, own);
+  };
+  for (std::size_t k = 0; k < comparison.runs.size(); ++k) {
+    sign_as_single_run(comparison.runs[k], comparison.settings[k]);
+  }
+  if (comparison.default_result && comparison.default_settings) {
+    sign_as_single_run(comparison.default_result->report, *comparison.default_settings);
   }
 
   OutputFiles files;
   write_page_or_sheet(comparison, request, files);
   comparison.seconds.total = total.seconds();
   for (const Path& path : reports_named(request.settings, ".json")) {
-    files.add(path, json_comparison(comparison.runs, comparison.seconds));
+    files.add(path,
+              json_comparison(comparison.runs, comparison.seconds, comparison.default_result));
   }
   files.commit();
-  return std::move(comparison.runs);
+  return comparison;
 }
 
 }  // namespace normprod::app

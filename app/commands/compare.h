@@ -8,6 +8,6 @@ namespace normprod::app {
 const Command& compare_description();
 
 /// Prepares one job, solves it for each ε and entropy, and writes the page, sheet and reports.
-std::vector<Report> compare(const Request& request, const Progress& progress);
+Comparison compare(const Request& request, const Progress& progress);
 
 }  // namespace normprod::app

@@ -1,10 +1,11 @@
 normprod_add_library(jobs
+  compare/compare.cpp
+  compare/ladder.cpp
   images/denoise.cpp
   images/denoise_report.cpp
   images/stereo.cpp
   images/stereo_options.cpp
   images/stereo_rig.cpp
-  run/compare.cpp
   run/job.cpp
   run/memory.cpp
   settings/common_options.cpp

@@ -1,10 +1,14 @@
 normprod_add_library(render
   colour_scale.cpp
+  conclusion.cpp
   figures.cpp
   json_report.cpp
+  picture.cpp
   sheet.cpp
+  table.cpp
   text_report.cpp
   page/html.cpp
+  page/marginals.cpp
   page/page.cpp
   page/plane.cpp
   page/plot.cpp
@@ -12,7 +16,8 @@ normprod_add_library(render
   page/viewer.cpp
 )
 normprod_embed(normprod_render
-  page/page.css page/page.html page/planes.js page/viewer.html page/viewer.js)
+  page/page.html page/viewer.html page/page.css page/viewer.css page/print.css
+  page/dom.js page/planes.js page/paint.js page/zoom.js page/input.js page/viewer.js)
 target_link_libraries(normprod_render
   PUBLIC normprod::solver opencv_core
   PRIVATE normprod::io opencv_imgproc TBB::tbb fmt::fmt

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 namespace normprod {
 namespace {
@@ -29,19 +28,15 @@ std::string format_energy_rounded(double energy, double (*round)(double)) {
   return with_grouped_digits(fmt::format("{:.7g}", to_digits(energy, 7, round)));
 }
 
-using Cell = std::function<std::string(const Report&)>;
-/// Lower is better.
-using Score = std::function<double(const Report&)>;
-
-TableColumn column(std::span<const Report> runs, std::string heading, const Cell& cell,
-                   const Score& score = {}) {
-  TableColumn result{std::move(heading), {}, std::vector<bool>(runs.size())};
-  for (const Report& run : runs) result.cells.push_back(cell(run));
-  if (!score) return result;
-  const std::string best = cell(*std::ranges::min_element(runs, {}, score));
-  if (std::ranges::count(result.cells, best) == std::ssize(runs)) return result;
-  for (std::size_t row = 0; row < runs.size(); ++row) result.best[row] = result.cells[row] == best;
-  return result;
+std::vector<std::string> caption_figures(const Report& run) {
+  std::vector<std::string> figures;
+  if (!run.errors.empty()) {
+    figures.push_back(run.errors.front().label + ' ' + format_error(run.errors.front()));
+  }
+  const std::optional<double> soft_gap = run.summary.free_energy_gap();
+  figures.push_back(soft_gap ? "free-energy gap " + format_gap(*soft_gap)
+                             : "gap " + format_gap(run.summary.relative_gap()));
+  return figures;
 }
 
 }  // namespace
@@ -63,6 +58,14 @@ std::string format_seconds(double seconds) {
   return fmt::format("{:.{}f} s", seconds, seconds < 0.1 ? 3 : seconds < 10 ? 2 : 1);
 }
 
+std::string format_percent(double percent) {
+  return fmt::format("{:.{}f}%", percent, percent > 0 && percent < 1 ? 2 : 1);
+}
+
+double score_of(const ErrorFigure& error) {
+  return error.higher_is_better ? -error.value : error.value;
+}
+
 std::string format_error(const ErrorFigure& error) {
   const std::string_view space = error.unit.empty() || error.unit == "%" ? "" : " ";
   return fmt::format("{:.{}f}{}{}", error.value, error.unit.empty() ? 4 : 2, space, error.unit);
@@ -75,32 +78,24 @@ std::string setting_label(const Report& run, std::span<const Report> runs) {
   return one_entropy ? label : fmt::format("{}, {}", label, name(run.entropy));
 }
 
-std::vector<TableColumn> comparison_table(std::span<const Report> runs) {
-  std::vector<TableColumn> table{
-      column(runs, "setting", [&](auto& run) { return setting_label(run, runs); }),
-      column(
-          runs, "energy", [](auto& run) { return format_energy(run.summary.energy); },
-          [](auto& run) { return run.summary.energy; }),
-      column(
-          runs, "lower bound", [](auto& run) { return format_bound(run.summary.lower_bound); },
-          [](auto& run) { return -run.summary.lower_bound; }),
-      column(
-          runs, "gap", [](auto& run) { return format_gap(run.summary.relative_gap()); },
-          [](auto& run) { return run.summary.relative_gap(); }),
-      column(runs, "iterations", [](auto& run) { return std::to_string(run.summary.iterations); }),
-      column(runs, "stop", [](auto& run) { return std::string(name(run.summary.stop_reason)); }),
-      column(
-          runs, "solver time", [](auto& run) { return format_seconds(run.summary.seconds); },
-          [](auto& run) { return run.summary.seconds; }),
-  };
-  for (std::size_t k = 0; k < runs.front().errors.size(); ++k) {
-    const ErrorFigure& first = runs.front().errors[k];
-    const double sign = first.higher_is_better ? -1 : 1;
-    table.push_back(column(
-        runs, first.label, [&](auto& run) { return format_error(run.errors.at(k)); },
-        [&](auto& run) { return sign * run.errors.at(k).value; }));
+std::vector<std::string> common_findings(std::span<const Report> runs) {
+  std::vector<std::string> findings = runs.front().findings;
+  for (const Report& run : runs) {
+    std::erase_if(findings, [&](auto& own) { return std::ranges::count(run.findings, own) == 0; });
   }
-  return table;
+  return findings;
+}
+
+std::vector<Shown> results_to_show(std::span<const Report> runs, std::span<const Pictures> pictures,
+                                   const std::optional<DefaultResult>& beside) {
+  std::vector<Shown> shown;
+  for (std::size_t k = 0; k < runs.size(); ++k) {
+    shown.push_back({setting_label(runs[k], runs), caption_figures(runs[k]), &pictures[k]});
+  }
+  if (beside && beside->pictures) {
+    shown.push_back({default_label, caption_figures(beside->report), &*beside->pictures});
+  }
+  return shown;
 }
 
 std::vector<std::string> warnings_of(std::span<const Report> runs) {

@@ -1,4 +1,4 @@
-#include <normprod/render/report.h>
+#include <normprod/render/comparison.h>
 
 #include <nlohmann/json.hpp>
 
@@ -62,6 +62,7 @@ Json run_json(const Report& report) {
   add_if_known(json, "free_energy_gap", summary.free_energy_gap());
   add_if_known(json, "epsilon_bound", summary.epsilon_bound);
   add_if_known(json, "lp_upper_bound", summary.lp_upper_bound);
+  if (report.change) json["percent_changed"] = report.change->percent;
   add_values(json, report.figures);
   if (!report.camera.empty()) add_values(json["camera"], report.camera);
   for (const ErrorFigure& error : report.errors) json["errors"][error.key] = error.value;
@@ -84,13 +85,15 @@ std::string valid_utf8(const std::string& text) { return Json::parse(dump(text))
 
 std::string json_report(const Report& report) { return dump(run_json(report)); }
 
-std::string json_comparison(std::span<const Report> runs, Report::Seconds seconds) {
+std::string json_comparison(std::span<const Report> runs, Report::Seconds seconds,
+                            const std::optional<DefaultResult>& beside) {
   double solve_seconds = 0;
   for (const Report& run : runs) solve_seconds += run.summary.seconds;
   Json json = heading_json("compare " + runs.front().command, runs.front().inputs);
   json["warnings"] = warnings_of(runs);
   json["seconds"] = seconds_json(seconds, solve_seconds);
   for (const Report& run : runs) json["runs"].push_back(run_json(run));
+  if (beside) json["default_result"] = run_json(beside->report);
   return dump(json);
 }
 

@@ -1,9 +1,10 @@
 #include <normprod/render/sheet.h>
 
 #include "colour_scale.h"
+#include "conclusion.h"
 #include "figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -70,14 +71,9 @@ void draw_legend(cv::Mat area, const Picture& picture, const ColourScale& scale,
   }
 }
 
-std::string ascii_label(const Report& run, std::span<const Report> runs) {
-  return "epsilon" + setting_label(run, runs).substr(std::string_view("ε").size());
-}
-
-std::string caption(const Report& run) {
-  const std::string gap = "gap " + format_gap(run.summary.relative_gap());
-  if (run.errors.empty()) return gap + ", energy " + format_energy(run.summary.energy);
-  return fmt::format("{}, {} {}", gap, run.errors.front().label, format_error(run.errors.front()));
+std::string in_ascii(const std::string& label) {
+  constexpr std::string_view epsilon = "ε";
+  return label.starts_with(epsilon) ? "epsilon" + label.substr(epsilon.size()) : label;
 }
 
 /// The count that brings the sheet nearest to the shape of a screen, with few empty places.
@@ -107,25 +103,33 @@ cv::Mat with_legend(const Picture& picture) {
   return image;
 }
 
-cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures) {
+cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures,
+                      const std::optional<DefaultResult>& beside) {
   const Picture& first = pictures.front().result;
+  const std::vector<Shown> shown = results_to_show(runs, pictures, beside);
+  const Conclusion conclusion = conclude(runs, beside);
   std::vector<cv::Mat> results;
-  for (const Pictures& each : pictures) results.push_back(each.result.values);
+  results.reserve(shown.size());
+  for (const Shown& each : shown) results.push_back(each.pictures->result.values);
   const ColourScale scale = fit_scale(first.look, results);
 
   const cv::Size size = first.values.size();
   const Lettering lettering(size.width * 3 / 2);
   const int line = lettering.line();
   const cv::Size panel(std::max(size.width, least_width) + line, size.height + 3 * line);
-  const int count = static_cast<int>(runs.size());
+  const int count = static_cast<int>(shown.size());
   const int columns = column_count(count, panel);
   const int panels_height = (count + columns - 1) / columns * panel.height;
   cv::Mat sheet(panels_height + std::max(line, legend_height(first.look, lettering)),
                 columns * panel.width + line, CV_8UC3, paper);
   for (int k = 0; k < count; ++k) {
     cv::Mat area = sheet(cv::Rect({k % columns * panel.width, k / columns * panel.height}, panel));
-    lettering.write(area, ascii_label(runs[k], runs), {line, line * 3 / 2});
-    lettering.write(area, caption(runs[k]), {line, line * 5 / 2}, faint_ink);
+    std::string title = in_ascii(shown[k].label);
+    if (beside && k < std::ssize(runs)) title += ", textbook";
+    if (conclusion.best == static_cast<std::size_t>(k)) title += " (" + conclusion.mark + ")";
+    lettering.write(area, title, {line, line * 3 / 2});
+    lettering.write(area, fmt::to_string(fmt::join(shown[k].figures, ", ")), {line, line * 5 / 2},
+                    faint_ink);
     colourise(results[k], scale).copyTo(area(cv::Rect({line, 3 * line}, size)));
   }
   if (first.look != Look::photo) {

@@ -1,6 +1,8 @@
-#include <normprod/render/report.h>
+#include <normprod/render/comparison.h>
 
+#include "conclusion.h"
 #include "figures.h"
+#include "table.h"
 
 #include <fmt/format.h>
 
@@ -27,9 +29,9 @@ std::string_view why_it_stopped(StopReason reason) {
   return {};
 }
 
-std::string findings(const Report& report) {
+std::string findings(std::span<const Report> runs) {
   std::string text;
-  for (const std::string& finding : report.findings) text += finding + '\n';
+  for (const std::string& finding : common_findings(runs)) text += finding + '\n';
   return text;
 }
 
@@ -37,7 +39,7 @@ std::string findings(const Report& report) {
 
 std::string text_summary(const Report& report) {
   const Summary& summary = report.summary;
-  std::string text = findings(report);
+  std::string text = findings({&report, 1});
   const std::optional<double> soft_gap = summary.free_energy_gap();
   if (soft_gap) {
     text += fmt::format("Free energy {}, lower bound {}, gap {}\n",
@@ -64,9 +66,9 @@ std::string text_summary(const Report& report) {
   return text;
 }
 
-std::string text_table(std::span<const Report> runs) {
-  const std::vector<TableColumn> table = comparison_table(runs);
-  std::vector<std::string> lines(runs.size() + 1);
+std::string text_table(std::span<const Report> runs, const std::optional<DefaultResult>& beside) {
+  const std::vector<TableColumn> table = comparison_table(runs, beside);
+  std::vector<std::string> lines(table.front().cells.size() + 1);
   bool any_best = false;
   for (const TableColumn& column : table) {
     std::size_t width = column.heading.size();
@@ -76,15 +78,20 @@ std::string text_table(std::span<const Report> runs) {
       return fmt::format(" {:>{}}{}", text, width, best ? '*' : ' ');
     };
     lines[0] += cell(column.heading, false);
-    for (std::size_t row = 0; row < runs.size(); ++row) {
+    for (std::size_t row = 0; row < column.cells.size(); ++row) {
       lines[row + 1] += cell(column.cells[row], column.best[row]);
       any_best |= column.best[row];
     }
   }
-  std::string text = findings(runs.front());
+  std::string text = findings(runs);
   for (const std::string& line : lines)
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return any_best ? text + "* the best in its column\n" : text;
+  if (any_best) text += "* the best in its column\n";
+  const Conclusion conclusion = conclude(runs, beside);
+  for (const std::string& paragraph : {conclusion.verdict, conclusion.about_model}) {
+    if (!paragraph.empty()) text += paragraph + '\n';
+  }
+  return text;
 }
 
 }  // namespace normprod

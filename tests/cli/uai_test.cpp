@@ -3,6 +3,8 @@
 #include "catch.h"
 #include "program.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <sstream>
 
@@ -69,7 +71,12 @@ TEST_CASE("compare takes a UAI model") {
       folder.report("compare solve model.uai --task mar --entropy trw -o page.html")["runs"];
   REQUIRE(runs.size() == 5);
   CHECK(runs[1]["expected_energy"] < runs[4]["expected_energy"]);
-  CHECK_THAT(folder.read("page.html"), ContainsSubstring("<svg"));
+  CHECK_THAT(folder.read("page.html"), ContainsSubstring("<h2>Marginals"));
+  for (const auto& run : runs) {
+    if (run["epsilon"] == 0) continue;
+    const double bound = std::ceil(run["log10_z"].get<double>() * 1e4) / 1e4;
+    CHECK_THAT(folder.read("page.html"), ContainsSubstring(fmt::format("≤ {:.4f}<", bound)));
+  }
 }
 
 TEST_CASE("impossible models and wrong options are refused, and the output is kept") {

@@ -104,6 +104,53 @@ TEST_CASE("each run of a comparison comes with settings that repeat it") {
   }
 }
 
+TEST_CASE("a comparison keeps a model that the user has chosen") {
+  const auto falls_back = [](const char* name, const char* value) {
+    const Settings settings = Settings(stereo_vocabulary(), true).give(name, value);
+    return StereoJob(shifted_pair({96, 64}), settings).compare().default_result.has_value();
+  };
+  CHECK(falls_back("max-disparity", "40"));
+  CHECK_FALSE(falls_back("weight", "1"));
+  CHECK_FALSE(falls_back("preset", "fast"));
+  CHECK_FALSE(falls_back("epsilon", "0,1"));
+}
+
+TEST_CASE("the ladder follows the scale of the model, and ends on a melted result") {
+  const double scale = GENERATE(1e-4, 1.0, 1e5);
+  cv::Mat1f costs;
+  texture({30 * 6, 30}).convertTo(costs, CV_32F, scale);
+  Settings settings(solve_vocabulary(), true);
+  settings.give("weight", std::to_string(20 * scale)).give("max-iterations", "10");
+  const Comparison comparison =
+      GridJob({{{30, 30, 6}, std::span<const float>(costs[0], costs.total())}}, settings).compare();
+  REQUIRE(comparison.runs.size() >= 3);
+  double before = -1;
+  for (const Report& run : comparison.runs) {
+    const double change = run.change.value_or(Report::Change{}).percent;
+    CHECK(change > before);
+    before = change;
+  }
+  CHECK(before > 30);
+  CHECK(comparison.runs.back().summary.epsilon / scale == Approx(100).margin(95));
+}
+
+TEST_CASE("in a comparison the uncertainty is none at ε = 0, and grows with ε") {
+  const auto check = [](const Vocabulary& vocabulary, const auto& make) {
+    Settings settings = Settings(vocabulary, true).give("epsilon", "0,1,100");
+    settings.wants_pictures = true;
+    const std::vector<Pictures> drawn = make(settings).compare().pictures;
+    const auto doubt = [&](int run) { return cv::mean(drawn.at(run).uncertainty.values)[0]; };
+    CHECK(doubt(0) == 0);
+    CHECK(doubt(2) > doubt(1));
+  };
+  check(stereo_vocabulary(), [](auto& settings) {
+    return StereoJob(shifted_pair({96, 64}), settings);
+  });
+  check(denoise_vocabulary(), [](auto& settings) {
+    return DenoiseJob({texture({48, 48})}, settings);
+  });
+}
+
 TEST_CASE("an interrupted pair has a result only if all of it was matched") {
   const auto run = [](const char* memory, const char* passes) {
     const Settings settings = Settings(stereo_vocabulary())

@@ -63,7 +63,38 @@ TEST_CASE("the table marks the best of each column, and nothing where all agree"
         "setting energy  lower bound    gap  iterations        stop  solver time      PSNR\n"
         "ε = 0       10*           7    30%*          1  iterations      0.000 s  30.00 dB\n"
         "ε = 1       12            8* 33.4%           1  iterations      0.000 s  31.00 dB*\n"
-        "* the best in its column\n");
+        "* the best in its column\n"
+        "ε = 1 is best by PSNR (31.00 dB), measured against the truth. As ε rises from 0 to 1, the "
+        "PSNR goes from 30.00 dB to 31.00 dB.\n");
+}
+
+TEST_CASE("above ε = 0 the gap that is shown is that of the free energy") {
+  std::vector runs{run(0, 10, 9), run(1, 100, 9)};
+  runs[1].summary.free_energy = 5;
+  runs[1].summary.free_energy_bound = 4;
+  runs[1].summary.expected_energy = 50;
+  for (const std::string& shown :
+       {text_table(runs), html_page(runs, std::vector{flat(1), flat(2)})}) {
+    CHECK_THAT(shown, ContainsSubstring("free-energy gap") && ContainsSubstring(" 2%"));
+    CHECK_THAT(shown, !ContainsSubstring("91%"));
+    CHECK_THAT(shown, ContainsSubstring("ε = 0 is best by energy (10)"));
+  }
+}
+
+TEST_CASE("a missing value counts as apart, but only where the reference has one") {
+  const cv::Mat1f values({1, 5}, {1, 9, INFINITY, 9, NAN});
+  const cv::Mat1f reference({1, 5}, {3, 9, 9, 1, INFINITY});
+  CHECK(percent_apart(values, reference, 2) == 50);
+}
+
+TEST_CASE("each entropy has its own time plots, and the residual's ends on the last one") {
+  std::vector runs{run(1, 2, 1), run(1, 2, 1)};
+  runs[0].summary.trace = {{1, 0.1, 2, 1, 1, 0.5}, {2, 0.2, 2, 1, 1, 0.5}};
+  runs[0].summary.residual = 1e-9;
+  runs[1].entropy = Entropy::bethe;
+  CHECK_THAT(html_page(runs, {}), ContainsSubstring("Energy and lower bound, under trw") &&
+                                      ContainsSubstring("Energy and lower bound, under bethe") &&
+                                      ContainsSubstring(">1e-09<"));
 }
 
 TEST_CASE("a coloured map keeps its size, greys what has no value, and adds a legend") {

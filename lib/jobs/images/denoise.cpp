@@ -4,6 +4,7 @@
 #include "run/interrupted.h"
 #include "run/on_grid.h"
 
+#include <normprod/io/text_file.h>
 #include <normprod/jobs/memory.h>
 #include <normprod/vision/image_quality.h>
 #include <normprod/vision/pixels.h>
@@ -18,6 +19,9 @@ namespace {
 /// What drawing the pictures takes, as measured. A page thins a larger image.
 constexpr std::size_t page_pixel_bytes = 40;
 constexpr std::size_t most_page_pixels = 7'000'000;
+
+/// An image has all but settled by then, at any ε.
+constexpr int ladder_iterations = 8;
 
 /// In the order of `PatchEffort`.
 const takes::Choice& efforts() {
@@ -74,6 +78,14 @@ void check_fits_16_bits(const cv::Mat& image, const Settings& settings) {
   throw InvalidInput("image", fmt::format("its values run from {:g} to {:g}, which {} uint16 would "
                                           "clamp or round away; use float32",
                                           least, most, settings.spell("output-type")));
+}
+
+/// Half the noise, which is about what the eye tells apart, to two digits. A label image has none.
+double tolerance_of(const Denoiser& denoiser) {
+  const std::optional<double> step = denoiser.model().label_step;
+  if (!step) return 0;
+  const double half = std::max(denoiser.noise().sigma, *step) / 2;
+  return parse_number(fmt::format("{:.2g}", half)).value_or(half);
 }
 
 /// A copy of this depth that is black wherever `shown` is zero.
@@ -166,7 +178,10 @@ std::shared_ptr<const Denoiser> DenoiseJob::denoiser_for(std::size_t plane,
 }
 
 void DenoiseJob::prepare(const Progress& progress) {
+  first_.reset();
+  options_ = options_of(settings());
   first_ = denoiser_for(live_[0], progress);
+  first_step_ = step_price(first_->model().smoothness);
   first_defaults_ = first_->default_options();
 }
 
@@ -192,7 +207,13 @@ SolveOptions DenoiseJob::options_for(const Denoiser& denoiser, SolveOptions shar
   return shared;
 }
 
-std::vector<double> DenoiseJob::epsilon_ladder() const { return {0, 0.1, 1, 3, 10}; }
+Job::Temperatures DenoiseJob::temperatures() const {
+  return {.typical = first_step_, .iterations = ladder_iterations};
+}
+
+Job::Outcome DenoiseJob::outcome() const {
+  return {{.values = results_[shown_plane()].image}, tolerance_};
+}
 
 Report DenoiseJob::solve(const SolveOptions& options, const Progress& progress) {
   const Stack& image = inputs_.image;
@@ -212,6 +233,7 @@ Report DenoiseJob::solve(const SolveOptions& options, const Progress& progress) 
     check_beliefs_for("confidence", settings(), own.epsilon);
     results_[plane] = denoiser->solve(own, part.part(building, 1));
     models_[plane] = denoiser->model();
+    if (plane == shown_plane()) tolerance_ = tolerance_of(*denoiser);
     reports.push_back(plane_report(*denoiser, results_[plane]));
     return results_[plane].summary;
   };
@@ -262,7 +284,10 @@ std::vector<ErrorFigure> DenoiseJob::errors() const {
     mean.psnr += quality.psnr / live_.size();
     mean.ssim += quality.ssim / live_.size();
   }
-  return {{"psnr", "PSNR", mean.psnr, "dB", true}, {"ssim", "SSIM", mean.ssim, "", true}};
+  return {{"psnr", "PSNR", mean.psnr, "dB", true,
+           "How near the result is to the truth. More is better; 3 dB halves the squared error."},
+          {"ssim", "SSIM", mean.ssim, "", true,
+           "How like the truth the result's local structure is. 1 is identical."}};
 }
 
 Stack DenoiseJob::planes() const {
@@ -272,15 +297,20 @@ Stack DenoiseJob::planes() const {
 }
 
 Picture DenoiseJob::uncertainty(std::size_t plane) const {
-  return {models_.at(plane).label_step ? "Standard deviation" : "Chance of a wrong value",
-          results_.at(plane).deviation, Look::quantity};
+  const cv::Mat& values = results_.at(plane).deviation;
+  if (!models_.at(plane).label_step) {
+    return {"Chance of a wrong value", values, Look::quantity, "",
+            "The probability that a pixel's value is wrong, by the solver's beliefs."};
+  }
+  return {"Standard deviation", values, Look::quantity, "",
+          "How widely the solver's belief about a pixel is spread, in the image's units."};
 }
 
 /// A page gets passed on, so it must not show what was masked or transparent. What was filled in
 /// for a masked pixel tells nothing of it.
 std::optional<Pictures> DenoiseJob::pictures() const {
   if (!settings().wants_pictures) return std::nullopt;
-  const std::size_t plane = live_[live_.size() / 2];
+  const std::size_t plane = shown_plane();
   const cv::Mat& noisy = inputs_.image[plane];
   const cv::Mat visible = visible_pixels(noisy);
   const cv::Mat known = inputs_.mask.empty() ? visible : visible & mask_for(plane);
@@ -289,7 +319,12 @@ std::optional<Pictures> DenoiseJob::pictures() const {
       .inputs = {{about + "Noisy", blanked(noisy, known, noisy.depth())}},
       .result = {about + "Denoised", blanked(results_[plane].image, visible, noisy.depth())},
       .uncertainty = uncertainty(plane),
-      .tolerance = models_[plane].label_step.value_or(0) / 2};
+      .tolerance = tolerance_};
+  drawn.result.meaning = "The image as the model restores it from the noisy one.";
+  if (settings().for_comparison() && results_[plane].summary.epsilon == 0) {
+    // Beliefs have no spread there. What a single run shows is an estimate of that at ε = 1.
+    drawn.uncertainty.values = cv::Mat::zeros(noisy.size(), CV_32F);
+  }
   drawn.uncertainty.values = blanked(drawn.uncertainty.values, visible, CV_32F);
   if (!inputs_.truth.empty()) {
     const cv::Mat& truth = inputs_.truth[plane];

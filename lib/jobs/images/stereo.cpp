@@ -11,12 +11,17 @@
 
 #include <cmath>
 #include <opencv2/core.hpp>
+#include <utility>
 
 namespace normprod::jobs {
 namespace {
 
 /// Beliefs need longer to settle than a labeling does.
 constexpr int belief_iterations = 10;
+/// A map has all but settled by then, at any ε.
+constexpr int ladder_iterations = 4;
+/// In pixels: the distance past which bad-2 counts.
+constexpr double tolerance = 2;
 /// A point, its colour, and its bytes in a file.
 constexpr std::size_t cloud_bytes_per_pixel = 30;
 constexpr double most_depth_steps = 65535;
@@ -83,7 +88,7 @@ StereoJob::StereoJob(StereoInputs inputs, Settings given)
   if (!inputs_.truth.empty()) inputs_.truth = true_disparity(inputs_.truth, settings());
 }
 
-void StereoJob::prepare(const Progress& progress) {
+void StereoJob::rectify() {
   if (settings().wants_pictures && !inputs_.mask.empty()) hidden_ = inputs_.mask == 0;
   if (rig_ && rig_->geometry.rectifies()) {
     const StereoGeometry& geometry = rig_->geometry;
@@ -92,6 +97,16 @@ void StereoJob::prepare(const Progress& progress) {
     inputs_.mask = geometry.rectified_mask(inputs_.mask);
     inputs_.left = geometry.rectified(0, inputs_.left);
     inputs_.right = geometry.rectified(1, inputs_.right);
+  }
+}
+
+void StereoJob::prepare(const Progress& progress) {
+  if (matcher_) {
+    matcher_.reset();
+    const StereoOptions before = std::exchange(options_, stereo_options_of(settings()));
+    options_.other_memory = before.other_memory;
+  } else {
+    rectify();
   }
   matcher_ = std::make_unique<StereoMatcher>(turned_for_matching(inputs_.left, direction()),
                                              turned_for_matching(inputs_.right, direction()),
@@ -107,7 +122,11 @@ SolveOptions StereoJob::defaults(std::optional<double> epsilon) const {
   return options;
 }
 
-std::vector<double> StereoJob::epsilon_ladder() const { return {0, 1, 10, 30, 100}; }
+Job::Temperatures StereoJob::temperatures() const {
+  return {.typical = step_price(options_.smoothness), .iterations = ladder_iterations};
+}
+
+Job::Outcome StereoJob::outcome() const { return {disparity(), tolerance}; }
 
 Report StereoJob::solve(const SolveOptions& options, const Progress& progress) {
   map_ = {};
@@ -115,6 +134,9 @@ Report StereoJob::solve(const SolveOptions& options, const Progress& progress) {
   require<Interrupted>(solution.whole,
                        "interrupted before every part of the pair was matched, so there is "
                        "no result");
+  if (settings().for_comparison() && settings().wants_pictures) {
+    odds_ = rival_odds(solution.margin, options.epsilon);
+  }
   map_ = matcher_->finish(solution);
   map_ = {turned_back(map_.disparity, direction()), turned_back(map_.confidence, direction())};
   if (!inputs_.mask.empty()) map_.blank_out(inputs_.mask == 0);
@@ -142,9 +164,20 @@ Report StereoJob::report_of(const StereoSolution& solution) const {
   if (rig_) report_rig(report);
   if (!inputs_.truth.empty()) {
     const DisparityErrors errors = disparity_errors(map_.disparity, inputs_.truth);
-    report.errors = {{"bad_2", "bad-2", errors.bad_2, "%"},
-                     {"bad_1", "bad-1", errors.bad_1, "%"},
-                     {"mean_error", "mean error", errors.mean, "px"}};
+    const auto bad = [](int pixels, double percent) {
+      return ErrorFigure{
+          .key = fmt::format("bad_{}", pixels),
+          .label = fmt::format("bad-{}", pixels),
+          .value = percent,
+          .unit = "%",
+          .meaning = fmt::format("The share of pixels that miss the truth by over {} px, or have "
+                                 "no value. Pixels with no truth do not count.",
+                                 pixels)};
+    };
+    report.errors = {bad(2, errors.bad_2),
+                     bad(1, errors.bad_1),
+                     {"mean_error", "mean error", errors.mean, "px", false,
+                      "The mean distance from the truth, of the pixels that have a value."}};
   }
   return report;
 }
@@ -169,7 +202,27 @@ void StereoJob::report_rig(Report& report) const {
   }
 }
 
-Picture StereoJob::disparity() const { return {"Disparity", map_.disparity, Look::quantity, "px"}; }
+Picture StereoJob::disparity() const {
+  return {"Disparity", map_.disparity, Look::quantity, "px",
+          "How far a point shifts between the two views. Near things shift most, and are yellow."};
+}
+
+/// A comparison shows what ε does to the beliefs, and a single run how far to trust its map.
+Picture StereoJob::uncertainty() const {
+  if (odds_.values.empty()) {
+    return {"Uncertainty", 1 - map_.confidence, Look::quantity, "",
+            "1 less the confidence: 0 is sure, and 1 is not to be trusted."};
+  }
+  cv::Mat1f odds(turned_for_matching(map_.disparity, direction()).size());
+  odds.forEach([&](float& value, const int* at) {
+    value = odds_.values.at<float>(std::min(at[0] / options_.stride, odds_.values.rows - 1),
+                                   std::min(at[1] / options_.stride, odds_.values.cols - 1));
+  });
+  Picture picture = odds_;
+  picture.values = turned_back(odds, direction());
+  picture.values.setTo(NAN, map_.disparity == INFINITY);
+  return picture;
+}
 
 Picture StereoJob::confidence() const { return {"Confidence", map_.confidence, Look::quantity}; }
 
@@ -200,9 +253,9 @@ std::optional<Pictures> StereoJob::pictures() const {
       .inputs = {{"Left", fit_to_show(inputs_.left, hidden_)},
                  {"Right", fit_to_show(inputs_.right, turned_back(hidden_right, direction()))}},
       .result = disparity(),
-      .uncertainty = {"Uncertainty", 1 - map_.confidence, Look::quantity},
+      .uncertainty = uncertainty(),
       .truth = inputs_.truth,
-      .tolerance = 2};
+      .tolerance = tolerance};
 }
 
 }  // namespace normprod::jobs

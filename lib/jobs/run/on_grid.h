@@ -6,6 +6,8 @@
 #include <normprod/solver/grid_solver.h>
 
 #include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
 
 // What the jobs that solve a grid have in common.
 
@@ -31,6 +33,21 @@ inline void check_size(const char* input, const cv::Mat& image, cv::Size wanted,
   if (image.empty() || image.size() == wanted) return;
   throw InvalidInput(input, fmt::format("its size is {} × {}, but {} is {} × {}", image.cols,
                                         image.rows, whose, wanted.width, wanted.height));
+}
+
+/// The price of one step between neighbours. Results melt where ε passes it.
+inline double step_price(const Smoothness& smoothness, double edge_weight = 1) {
+  const double price = smoothness.cost(1) * edge_weight;
+  return std::isnormal(price) ? price : 1;
+}
+
+/// From the solver's margins, the uncertainty at this ε. There is none at 0.
+inline Picture rival_odds(const cv::Mat& margin, double epsilon) {
+  cv::Mat odds = cv::Mat::zeros(margin.size(), CV_32F);
+  if (epsilon > 0) cv::exp(margin / -epsilon, odds);
+  return {"Uncertainty", odds, Look::quantity, "",
+          "The odds of the best clearly different value against the chosen one: 0 is sure, and 1 "
+          "is a toss-up."};
 }
 
 inline void record_model(Report& report, const Smoothness& smoothness, Update update) {

@@ -1,3 +1,5 @@
+#include "settings/presets.h"
+
 #include <normprod/core/require.h>
 #include <normprod/jobs/config.h>
 #include <normprod/jobs/denoise.h>
@@ -6,9 +8,7 @@
 
 namespace normprod::jobs {
 
-void apply_preset(Settings& settings) {
-  const std::optional<std::string> name = settings.text("preset");
-  if (!name) return;
+bool add_preset(const std::string& name, Settings& settings) {
   const std::map<std::string, std::string> presets{
       {
           "fast",
@@ -24,10 +24,14 @@ void apply_preset(Settings& settings) {
       },
   };
   const std::array jobs{stereo_vocabulary(), denoise_vocabulary(), solve_vocabulary()};
-  const bool applies =
-      apply_config(TextFile(*name + ".ini", presets.at(*name)), jobs, settings, Source::preset);
-  require<UsageError>(applies, "{} {} has nothing for {}; leave it out", settings.spell("preset"),
-                      *name, settings.vocabulary().job);
+  return apply_config(TextFile(name + ".ini", presets.at(name)), jobs, settings, Source::preset);
+}
+
+void apply_preset(Settings& settings) {
+  const std::optional<std::string> name = settings.text("preset");
+  if (!name) return;
+  require<UsageError>(add_preset(*name, settings), "{} {} has nothing for {}; leave it out",
+                      settings.spell("preset"), *name, settings.vocabulary().job);
 }
 
 }  // namespace normprod::jobs

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <opencv2/core.hpp>
 
 namespace normprod::jobs {
 namespace {
@@ -18,6 +19,11 @@ namespace {
 constexpr double entry_updates = 4e9;
 constexpr double least_iterations = 100;
 constexpr double most_iterations = 100'000;
+
+/// A comparison's coldest ε for Z, which has no value at 0.
+constexpr double coldest_for_z = 0.1;
+/// Two beliefs differ plainly past this. It is half the way from a sure bit to a random one.
+constexpr double belief_tolerance = 0.25;
 
 /// Rounded up, as it may be an upper bound.
 double log10_z(const LogPartition& log_partition) {
@@ -52,16 +58,26 @@ std::vector<ErrorFigure> errors(const FactorGraph& model, const UaiAnswer& answe
                                 const UaiAnswer& truth) {
   if (const auto* ours = std::get_if<Labeling>(&answer)) {
     const auto& theirs = std::get<Labeling>(truth);
-    return {{"excess_energy", "excess energy", energy(model, *ours) - energy(model, theirs)},
+    return {{"excess_energy", "excess energy", energy(model, *ours) - energy(model, theirs), "",
+             false, "The labeling's energy less that of the true one."},
             {"wrong_labels", "wrong labels", 100 * mean_error(*ours, theirs, std::not_equal_to()),
-             "%"}};
+             "%", false, "The share of variables whose state is not the true one."}};
   }
   if (const auto* ours = std::get_if<Marginals>(&answer)) {
     return {{"mean_error", "mean error",
-             mean_error(*ours, std::get<Marginals>(truth), largest_difference)}};
+             mean_error(*ours, std::get<Marginals>(truth), largest_difference), "", false,
+             "The mean over the variables of the largest error in any of their probabilities."}};
   }
   return {{"log10_z_error", "log10 Z error",
-           std::abs(std::get<double>(answer) - std::get<double>(truth))}};
+           std::abs(std::get<double>(answer) - std::get<double>(truth)), "", false,
+           "How far log10 Z lies from the true value."}};
+}
+
+/// In one column.
+cv::Mat1d all_probabilities(const Marginals& marginals) {
+  std::vector<double> all;
+  for (const std::vector<double>& own : marginals) all.insert(all.end(), own.begin(), own.end());
+  return cv::Mat1d(all, true);
 }
 
 void describe_beliefs(const GraphSolution& solution, const SolveOptions& options,
@@ -119,10 +135,11 @@ SolveOptions GraphJob::defaults(std::optional<double> /*epsilon*/) const {
               static_cast<int>(std::clamp(iterations, least_iterations, most_iterations))};
 }
 
-std::vector<double> GraphJob::epsilon_ladder() const {
-  if (options_.task == Task::pr) return {0.1, 0.3, 1, 3, 10};
-  return {0, 0.1, 0.3, 1, 3};
+Job::Temperatures GraphJob::temperatures() const {
+  return {.coldest = options_.task == Task::pr ? coldest_for_z : 0};
 }
+
+Job::Outcome GraphJob::outcome() const { return outcome_; }
 
 Report GraphJob::solve(const SolveOptions& options, const Progress& progress) {
   const Task task = options_.task;
@@ -145,6 +162,13 @@ Report GraphJob::solve(const SolveOptions& options, const Progress& progress) {
                 .warnings = inputs_.evidence.warnings};
   describe_model(solution, report);
   describe_beliefs(solution, options, settings(), report);
+  if (task == Task::map) {
+    outcome_ = {{.values = cv::Mat(solution.labeling, true)}, 0, "variables"};
+  } else {
+    outcome_ = {
+        {.values = all_probabilities(solution.marginals)}, belief_tolerance, "probabilities"};
+  }
+  if (task == Task::mar && settings().wants_pictures) report.marginals = solution.marginals;
   answer_ = answer_to(task, std::move(solution));
   if (inputs_.truth) report.errors = errors(inputs_.model, answer_, *inputs_.truth);
   return report;

@@ -20,6 +20,8 @@ constexpr double least_iterations = 50;
 constexpr double most_iterations = 100'000;
 /// Unless the user names a gap, one this near the default is not worth seconds of annealing.
 constexpr double acceptable_gap = 3e-3;
+/// Labels are whole numbers, and any two differ.
+constexpr double tolerance = 0.5;
 
 std::string describe(const Shape& shape) {
   return shape.empty() ? "one number" : fmt::format("{}", fmt::join(shape, " × "));
@@ -70,11 +72,13 @@ std::vector<ErrorFigure> label_errors(const GridLabeling& labeling, const cv::Ma
     const double error = std::abs(labeling[pixel] - static_cast<double>(truth[0][pixel]));
     if (std::isnan(error)) continue;
     known += 1;
-    wrong += error > 0.5 ? 1 : 0;
+    wrong += error > tolerance ? 1 : 0;
     distance += error;
   }
-  return {{"wrong_labels", "wrong labels", 100 * wrong / known, "%"},
-          {"mean_error", "mean error", distance / known}};
+  return {{"wrong_labels", "wrong labels", 100 * wrong / known, "%", false,
+           "The share of pixels whose label is not the true one."},
+          {"mean_error", "mean error", distance / known, "", false,
+           "The mean distance between a label and the true one."}};
 }
 
 template <class T>
@@ -118,21 +122,18 @@ SolveOptions GridJob::defaults(std::optional<double> /*epsilon*/) const {
               static_cast<int>(std::clamp(iterations, least_iterations, most_iterations))};
 }
 
-/// The price of one step between neighbours, to a power of ten. Results melt where ε passes it.
 double GridJob::typical_step() const {
   const std::size_t edges = count_of(problem_.edge_weights);
   double sum = 0;
   for (std::size_t edge = 0; edge < edges; ++edge) {
     if (const double weight = number_at(problem_.edge_weights, edge); weight > 0) sum += weight;
   }
-  const double step = problem_.smoothness.cost(1) * (edges > 0 ? sum / edges : 1);
-  return std::isnormal(step) ? std::pow(10, std::round(std::log10(step))) : 1;
+  return step_price(problem_.smoothness, edges > 0 ? sum / edges : 1);
 }
 
-std::vector<double> GridJob::epsilon_ladder() const {
-  const double step = typical_step();
-  return {0, step / 10, step * 3 / 10, step, step * 3, step * 10};
-}
+Job::Temperatures GridJob::temperatures() const { return {.typical = typical_step()}; }
+
+Job::Outcome GridJob::outcome() const { return {labels(), tolerance}; }
 
 Report GridJob::solve(const SolveOptions& options, const Progress& progress) {
   check_beliefs_for("beliefs", settings(), options.epsilon);
@@ -169,18 +170,18 @@ Report GridJob::solve(const SolveOptions& options, const Progress& progress) {
 Picture GridJob::labels() const {
   const bool ordered = problem_.smoothness.penalty != Penalty::potts;
   return {"Label", as_image(solution_.labeling, problem_.height),
-          ordered ? Look::quantity : Look::classes};
+          ordered ? Look::quantity : Look::classes, "",
+          "The choice at each pixel, by its place along the last axis of the costs."};
 }
 
 std::optional<Pictures> GridJob::pictures() const {
   if (!settings().wants_pictures) return std::nullopt;
-  // The margin is defined at every ε, 0 included.
-  cv::Mat doubt;
-  cv::exp(as_image(solution_.margin, problem_.height) / -typical_step(), doubt);
+  // A single run should show its doubts even at ε = 0, where the margin is still defined.
+  const double epsilon = settings().for_comparison() ? solution_.summary.epsilon : typical_step();
   return Pictures{.result = labels(),
-                  .uncertainty = {"Uncertainty", doubt, Look::quantity},
+                  .uncertainty = rival_odds(as_image(solution_.margin, problem_.height), epsilon),
                   .truth = truth_,
-                  .tolerance = 0.5};
+                  .tolerance = tolerance};
 }
 
 }  // namespace normprod::jobs

@@ -16,6 +16,16 @@ std::string escaped(std::string_view text) {
   return html;
 }
 
+std::string table_html(std::span<const std::string> headings, std::span<const std::string> rows) {
+  std::string html = R"(<div class="scrolls" tabindex="0"><table><thead><tr>)";
+  for (const std::string& heading : headings) {
+    html += fmt::format(R"(<th scope="col">{}</th>)", escaped(heading));
+  }
+  html += "</tr></thead><tbody>";
+  for (const std::string& row : rows) html += "<tr>" + row + "</tr>\n";
+  return html + "</tbody></table></div>";
+}
+
 std::string data_url(std::string_view media_type, std::string_view bytes) {
   constexpr char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   const auto byte = [&](std::size_t at) {

@@ -1,9 +1,12 @@
 #include <normprod/render/page.h>
 
+#include "conclusion.h"
 #include "figures.h"
 #include "page/html.h"
+#include "page/marginals.h"
 #include "page/run_plots.h"
 #include "page/viewer.h"
+#include "table.h"
 
 #include <fmt/format.h>
 
@@ -17,10 +20,17 @@ constexpr std::string_view page_template =
     ;
 constexpr std::string_view style =
 #include "page.css.inc"
+#include "viewer.css.inc"
+// Last, to override the others.
+#include "print.css.inc"
     ;
 constexpr std::string_view script =
+#include "dom.js.inc"
+#include "input.js.inc"
+#include "paint.js.inc"
 #include "planes.js.inc"
 #include "viewer.js.inc"
+#include "zoom.js.inc"
     ;
 
 std::string list_items(const std::vector<std::string>& texts) {
@@ -36,23 +46,31 @@ std::string title_of(const Report& run) {
   return fmt::format("{}", fmt::join(names, " and "));
 }
 
-std::string table_html(std::span<const Report> runs) {
-  const std::vector<TableColumn> table = comparison_table(runs);
-  std::string html = "<thead><tr>";
+std::string figures_html(const std::vector<TableColumn>& table) {
+  std::vector<std::string> headings;
+  std::vector<std::string> rows(table.front().cells.size());
   for (const TableColumn& column : table) {
-    html += fmt::format(R"(<th scope="col">{}</th>)", escaped(column.heading));
-  }
-  html += "</tr></thead><tbody>";
-  for (std::size_t row = 0; row < runs.size(); ++row) {
-    html += fmt::format(R"(<tr><th scope="row">{}</th>)", escaped(table.front().cells[row]));
-    for (const TableColumn& column : std::span(table).subspan(1)) {
+    headings.push_back(column.heading);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
       const std::string cell = escaped(column.cells[row]);
-      html += column.best[row] ? fmt::format(R"(<td><mark title="The best">{}</mark></td>)", cell)
-                               : fmt::format("<td>{}</td>", cell);
+      rows[row] += &column == &table.front() ? R"(<th scope="row">)" + cell + "</th>"
+                   : column.best[row]        ? "<td><mark>" + cell + "</mark></td>"
+                                             : "<td>" + cell + "</td>";
     }
-    html += "</tr>\n";
   }
-  return html + "</tbody>";
+  return table_html(headings, rows);
+}
+
+std::string definition_html(std::string_view term, std::string_view text) {
+  return fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escaped(term), escaped(text));
+}
+
+std::string glossary_html(const std::vector<TableColumn>& table) {
+  std::string html;
+  for (const TableColumn& column : table) {
+    if (!column.meaning.empty()) html += definition_html(column.heading, column.meaning);
+  }
+  return html;
 }
 
 std::string plots_html(std::span<const Report> runs) {
@@ -76,35 +94,43 @@ std::string text_of(const Value& value) {
       value);
 }
 
-std::string commands_html(std::span<const Report> runs) {
+std::string command_html(const std::string& label, const Report& run) {
+  std::string settings;
+  for (const auto& [key, value] : run.settings) settings += definition_html(key, text_of(value));
+  return fmt::format(
+      "<li><b>{}</b><code>{}</code><details><summary>Every "
+      "setting</summary><dl>{}</dl></details></li>\n",
+      escaped(label), escaped(run.command_line), settings);
+}
+
+std::string commands_html(std::span<const Report> runs,
+                          const std::optional<DefaultResult>& beside) {
   std::string html;
-  for (const Report& run : runs) {
-    std::string settings;
-    for (const auto& [key, value] : run.settings) {
-      settings +=
-          fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escaped(key), escaped(text_of(value)));
-    }
-    html += fmt::format(
-        "<li><b>{}</b><code>{}</code><details><summary>Every "
-        "setting</summary><dl>{}</dl></details></li>\n",
-        escaped(setting_label(run, runs)), escaped(run.command_line), settings);
-  }
-  return html;
+  for (const Report& run : runs) html += command_html(setting_label(run, runs), run);
+  return beside ? html + command_html(default_label, beside->report) : html;
 }
 
 }  // namespace
 
-std::string html_page(std::span<const Report> runs, std::span<const Pictures> pictures) {
+std::string html_page(std::span<const Report> runs, std::span<const Pictures> pictures,
+                      const std::optional<DefaultResult>& beside) {
   using namespace fmt::literals;
   const Report& first = runs.front();
-  return fmt::format(fmt::runtime(page_template), "version"_a = NORMPROD_VERSION,
-                     "command"_a = (runs.size() > 1 ? "compare " : "") + escaped(first.command),
-                     "title"_a = escaped(title_of(first)), "model"_a = escaped(first.model),
-                     "findings"_a = list_items(first.findings),
-                     "warnings"_a = list_items(warnings_of(runs)),
-                     "viewer"_a = pictures.empty() ? "" : viewer_html(runs, pictures),
-                     "table"_a = table_html(runs), "plots"_a = plots_html(runs),
-                     "commands"_a = commands_html(runs), "style"_a = style, "script"_a = script);
+  const Conclusion conclusion = conclude(runs, beside);
+  const std::vector<TableColumn> table = comparison_table(runs, beside);
+  const std::string results =
+      pictures.empty() ? marginals_html(runs)
+                       : viewer_html(results_to_show(runs, pictures, beside), conclusion);
+  return fmt::format(
+      fmt::runtime(page_template), "version"_a = NORMPROD_VERSION,
+      "command"_a = (runs.size() > 1 ? "compare " : "") + escaped(first.command),
+      "title"_a = escaped(title_of(first)), "verdict"_a = escaped(conclusion.verdict),
+      "about_model"_a = escaped(conclusion.about_model), "model"_a = escaped(first.model),
+      "findings"_a = list_items(common_findings(runs)),
+      "warnings"_a = list_items(warnings_of(runs)), "results"_a = results,
+      "table"_a = figures_html(table), "glossary"_a = glossary_html(table),
+      "plots"_a = plots_html(runs), "commands"_a = commands_html(runs, beside), "style"_a = style,
+      "script"_a = script);
 }
 
 }  // namespace normprod

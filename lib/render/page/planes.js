@@ -1,6 +1,6 @@
-// Reads the values that the page carries, and turns them into colours.
-/* exported element, readPlane, distanceLayers, paint, valueText, drawLegend */
-"use strict";
+// Reads the values that the page carries, and measures the distances between them.
+/* global clamp, contextOf, element */
+/* exported readPlane, distanceLayers, valueText */
 
 /**
  * Values for each pixel, and how to show them.
@@ -17,22 +17,9 @@
  * @property {boolean} classes The values are names, with no distance between them.
  * @property {number} step The values' precision.
  * @property {boolean} [approximate]
- * @property {Layer} [backdrop] Shown dimly where a value is no more than `low`.
- * @property {string} [summary]
+ * @property {boolean} [logarithmic]
+ * @property {Layer} [backdrop] Shown palely where a value is no more than `low`.
  */
-
-const NO_VALUE_GREY = 128;
-
-/** @param {string} id @returns {HTMLElement} */
-function element(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
-function contextOf(canvas, width, height) {
-  Object.assign(canvas, { width, height });
-  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-}
 
 /** @param {HTMLImageElement} image @returns {Uint8ClampedArray} RGBA. */
 function pixelsOf(image) {
@@ -80,127 +67,69 @@ function readPlane(id) {
   };
 }
 
-/** Each pixel's largest distance in any channel. @param {Layer} a @param {Layer} b */
-function distances(a, b) {
-  const result = new Float32Array(a.width * a.height);
+/** Each pixel's largest distance in any channel; infinite where only the reference has a value.
+ * @param {Layer} layer @param {Layer} reference */
+function distances({ width, height, channels, values, classes }, reference) {
+  const result = new Float32Array(width * height);
   for (let pixel = 0; pixel < result.length; pixel++) {
     let largest = 0;
-    for (let channel = 0; channel < a.channels; channel++) {
-      const other = b.values[pixel * b.channels + (channel % b.channels)];
-      largest = Math.max(largest, Math.abs(a.values[pixel * a.channels + channel] - other));
+    for (let at = pixel * channels; at < (pixel + 1) * channels; at++) {
+      const own = Number.isNaN(values[at]) ? Infinity : values[at];
+      largest = Math.max(largest, Math.abs(own - reference.values[at]));
     }
-    result[pixel] = a.classes ? Math.sign(largest) : largest;
+    result[pixel] = classes ? Math.sign(largest) : largest;
   }
   return result;
 }
 
-/** A limit for the colour scale that a few outliers do not stretch.
- * @param {Float32Array[]} planes @param {number} tolerance */
-function usualLargest(planes, tolerance) {
+/** A sample of the finite values, in order. @param {Float32Array[]} planes */
+function sortedSample(planes) {
   const sample = [];
   for (const values of planes) {
     const stride = Math.ceil(values.length / 20011);
-    for (let at = 0; at < values.length; at += stride) {
-      if (values[at] > tolerance) sample.push(values[at]);
-    }
+    for (let at = 0; at < values.length; at += stride) sample.push(values[at]);
   }
-  sample.sort((a, b) => a - b);
-  const usual = sample[Math.floor(0.95 * sample.length)] ?? tolerance + 1;
-  return Math.max(usual, 2 * tolerance);
+  return Float32Array.from(sample).filter(Number.isFinite).sort();
+}
+
+/** From orange to deep purple, all of which stand out on a pale backdrop. */
+function distancePalette() {
+  const heat = readPalette("heat-colours");
+  const [lightest, darkest] = [210, 30];
+  return Uint8Array.from({ length: 3 * (lightest - darkest) }, (_, k) => heat[3 * (lightest - Math.floor(k / 3)) + (k % 3)]);
 }
 
 /**
- * Where each result lies further than `tolerance` from the reference, all on one scale.
- * @param {Layer[]} results @param {Layer} reference @param {number} tolerance
- * @param {string} title @param {string} verb
+ * How far each result lies from the reference, all on one logarithmic scale. It starts at
+ * `tolerance`, or unless `strict` as much lower as it takes for a tenth of the pixels to show.
+ * @param {Layer[]} results @param {Layer} reference @param {string} title
+ * @param {number} tolerance @param {boolean} strict
  * @returns {Layer[]}
  */
-function distanceLayers(results, reference, tolerance, title, verb) {
+function distanceLayers(results, reference, title, tolerance, strict) {
   const planes = results.map((result) => distances(result, reference));
-  const high = usualLargest(planes, tolerance);
-  // The darkest colours would be lost in the backdrop.
-  const palette = readPalette("heat-colours").subarray(3 * 80);
-  return results.map((result, run) => {
-    let known = 0;
-    let far = 0;
-    for (const distance of planes[run]) {
-      if (distance >= 0) known++;
-      if (distance > tolerance) far++;
-    }
-    const share = (100 * far) / Math.max(known, 1);
-    const margin = result.step < 1 || tolerance >= 1 ? ` by over ${rounded(tolerance)} ${result.unit}` : "";
-    return {
-      ...result,
-      title: withUnit(title, result.unit),
-      summary: `${share.toFixed(share < 1 && far > 0 ? 2 : 1)}% ${verb}${margin}`,
-      values: planes[run], channels: 1, low: tolerance, high, palette, classes: false, backdrop: result,
-    };
-  });
+  const sample = sortedSample(planes.filter((_, run) => results[run] !== reference));
+  /** @type {(values: Float32Array, share: number) => number} */
+  const quantile = (values, share) => values[Math.floor(share * values.length)] ?? 0;
+  // Whole numbers are exact, but the coding of others may put them a step apart.
+  const least = reference.step === 1 ? 0.5 : 2 * reference.step;
+  const wanted = strict ? tolerance : Math.min(tolerance, Number(quantile(sample, 0.9).toPrecision(1)));
+  const low = Math.max(wanted, least);
+  const high = Math.max(quantile(sample.filter((distance) => distance > low), 0.98), 2 * low);
+  const palette = distancePalette();
+  return results.map((result, run) => ({
+    ...result,
+    title: withUnit(title, result.unit),
+    values: planes[run], channels: 1, low, high, palette, logarithmic: true, classes: false, backdrop: result,
+  }));
 }
 
-/** @param {number} value */
-function rounded(value) {
-  return Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
-}
-
-/** From 0 to 1 along the layer's scale. @param {Layer} layer @param {number} value */
-function shareOf(layer, value) {
-  return Math.min(Math.max((value - layer.low) / (layer.high - layer.low || 1), 0), 1);
-}
-
-/** @param {HTMLCanvasElement} canvas @param {Layer} layer */
-function paint(canvas, layer) {
-  const { width, height, channels, values, palette, backdrop } = layer;
-  const image = new ImageData(width, height);
-  const rgba = image.data.fill(255);
-  for (let pixel = 0; pixel < width * height; pixel++) {
-    for (let channel = 0; channel < 3; channel++) {
-      const value = values[pixel * channels + (channel % channels)];
-      let level;
-      if (Number.isNaN(value)) {
-        level = NO_VALUE_GREY;
-      } else if (backdrop && value <= layer.low) {
-        level = 14 + 44 * shareOf(backdrop, backdrop.values[pixel * backdrop.channels]);
-      } else if (palette) {
-        level = palette[3 * Math.round(shareOf(layer, value) * (palette.length / 3 - 1)) + channel];
-      } else {
-        level = 255 * shareOf(layer, value);
-      }
-      rgba[4 * pixel + channel] = level;
-    }
-  }
-  contextOf(canvas, width, height).putImageData(image, 0, 0);
-}
-
-/** @param {Layer} layer @param {number} x @param {number} y From 0 to 1 across the picture. */
-function valueText(layer, x, y) {
-  const pixel = Math.floor(y * layer.height) * layer.width + Math.floor(x * layer.width);
-  const values = [...layer.values.subarray(pixel * layer.channels, (pixel + 1) * layer.channels)];
-  if (values.some(Number.isNaN)) return "no value";
-  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(2 * layer.step)), 0), 20);
+/** @param {Layer} layer @param {number[]} pixel Its column and row. */
+function valueText(layer, [column, row]) {
+  const first = (row * layer.width + column) * layer.channels;
+  const values = [...layer.values.subarray(first, first + layer.channels)];
+  if (!values.every(Number.isFinite)) return "no value";
+  const decimals = clamp(Math.ceil(-Math.log10(2 * layer.step)), 0, 20);
   const numbers = values.map((value) => value.toFixed(decimals)).join(" ");
   return `${layer.approximate ? "≈ " : ""}${numbers} ${layer.unit}`.trim();
-}
-
-/** @param {HTMLElement} legend @param {Layer} layer */
-function drawLegend(legend, layer) {
-  const { palette, low, high } = layer;
-  if (!palette) return legend.replaceChildren();
-  const colours = palette.length / 3;
-  const bar = document.createElement("canvas");
-  const values = Float32Array.from({ length: colours }, (_, k) => low + ((high - low) * k) / (colours - 1 || 1));
-  paint(bar, { ...layer, width: colours, height: 1, values, backdrop: undefined });
-
-  const ticks = Object.assign(document.createElement("div"), { className: "ticks" });
-  const rough = (high - low) / 6 || 1;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(power * ([1, 2, 5].find((lead) => lead * power >= rough) ?? 10), layer.step);
-  for (let k = Math.ceil(low / step); k * step <= high * (1 + 1e-9 * Math.sign(high)); k++) {
-    const share = layer.classes ? (k * step + 0.5) / colours : shareOf(layer, k * step);
-    const tick = ticks.appendChild(document.createElement("span"));
-    tick.textContent = String(Number((k * step).toPrecision(8)));
-    tick.style.left = `${100 * share}%`;
-    tick.style.translate = share < 0.02 ? "0" : share > 0.98 ? "-100%" : "-50%";
-  }
-  legend.replaceChildren(layer.title, bar, ticks);
 }

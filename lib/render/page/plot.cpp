@@ -52,12 +52,12 @@ void add_round_ticks(Axis& axis) {
 }
 
 /// The axis holds exponents.
-void add_decade_ticks(Axis& axis) {
+void add_decade_ticks(Axis& axis, int most) {
   const int first = static_cast<int>(std::floor(axis.low));
   const int last = std::max(first + 1, static_cast<int>(std::ceil(axis.high)));
   axis.low = first;
   axis.high = last;
-  for (int exponent = last; exponent >= first; exponent -= (last - first + 6) / 7) {
+  for (int exponent = last; exponent >= first; exponent -= (last - first + most - 1) / most) {
     axis.ticks.push_back({1.0 * exponent, format_tick(std::pow(10, exponent))});
     if (last - first > 2 || exponent == last) continue;
     for (const double lead : {2, 5}) {
@@ -67,10 +67,16 @@ void add_decade_ticks(Axis& axis) {
   }
 }
 
-std::string classes(int colour, Plot::Stroke stroke) {
+/// Past the page's own colours, steps of the golden angle keep every hue apart.
+std::string line_attributes(int colour, Plot::Stroke stroke) {
   constexpr std::array strokes{"solid", "dashed", "dotted"};
-  return fmt::format("line {} series-{}", strokes.at(static_cast<std::size_t>(stroke)),
-                     colour < 0 ? "text" : std::to_string(colour % series_colours));
+  constexpr double golden_angle = 137.5;
+  const std::string paint = colour < 0 ? "var(--text)"
+                            : colour < series_colours
+                                ? fmt::format("var(--series-{})", colour)
+                                : fmt::format("hsl({} 70% 50%)", colour * golden_angle);
+  return fmt::format(R"(class="line {}" style="color: {}")",
+                     strokes.at(static_cast<std::size_t>(stroke)), paint);
 }
 
 struct Frame {
@@ -92,9 +98,7 @@ Frame frame_for(const Plot& plot) {
     }
   }
   if (plot.steps.empty()) {
-    frame.x.low = 0;
-    frame.x.high = std::max(1.03 * frame.x.high, 1e-6);
-    add_round_ticks(frame.x);
+    add_decade_ticks(frame.x, 5);
   } else {
     frame.x = {-0.3, plot.steps.size() - 0.7};
     for (std::size_t k = 0; k < plot.steps.size(); k += (plot.steps.size() + 7) / 8) {
@@ -102,7 +106,7 @@ Frame frame_for(const Plot& plot) {
     }
   }
   if (plot.logarithmic) {
-    add_decade_ticks(frame.y);
+    add_decade_ticks(frame.y, 7);
   } else {
     frame.y.pad(0.06);
     add_round_ticks(frame.y);
@@ -146,17 +150,19 @@ std::string line_svg(const Plot::Line& line, const Frame& frame, bool mark_all) 
       marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.8"/>)", at.x, at.y);
     }
   }
-  return fmt::format(R"(<g class="{}"><polyline points="{}"/>{}</g>)",
-                     classes(line.colour, line.stroke), path, marks);
+  return fmt::format(R"(<g {}><polyline points="{}"/>{}</g>)",
+                     line_attributes(line.colour, line.stroke), path, marks);
 }
 
 }  // namespace
 
 std::string plot_html(Plot plot) {
   for (Plot::Line& line : plot.lines) {
-    for (Plot::Point& point : line.points)
-      point.y = plot.logarithmic ? std::log10(point.y) : point.y;
-    std::erase_if(line.points, [](Plot::Point point) { return !std::isfinite(point.y); });
+    for (Plot::Point& point : line.points) {
+      if (plot.steps.empty()) point.x = std::log10(point.x);
+      if (plot.logarithmic) point.y = std::log10(point.y);
+    }
+    std::erase_if(line.points, [](Plot::Point at) { return !std::isfinite(at.x + at.y); });
   }
   std::erase_if(plot.lines, [](const Plot::Line& line) { return line.points.empty(); });
   if (plot.lines.empty()) return "";
@@ -169,9 +175,9 @@ std::string plot_html(Plot plot) {
   for (const Plot::Line& line : plot.lines) svg += line_svg(line, frame, !plot.steps.empty());
   std::string legend;
   for (const Plot::Key& key : plot.legend) {
-    legend += fmt::format(
-        R"(<li><svg viewBox="0 0 22 8" class="{}"><polyline points="1,4 21,4"/></svg>{}</li>)",
-        classes(key.colour, key.stroke), escaped(key.label));
+    legend +=
+        fmt::format(R"(<li><svg viewBox="0 0 22 8" {}><polyline points="1,4 21,4"/></svg>{}</li>)",
+                    line_attributes(key.colour, key.stroke), escaped(key.label));
   }
   return fmt::format(
       R"(<figure class="plot"><figcaption>{0}</figcaption>)"

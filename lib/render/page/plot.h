@@ -27,7 +27,7 @@ struct Plot {
   std::string x_label;
   std::string y_label;
   bool logarithmic = false;
-  /// If given, x is an index into these names, and every point is marked.
+  /// If given, x is an index into these names, and every point is marked. If not, x is logarithmic.
   std::vector<std::string> steps;
   std::vector<Line> lines;
   std::vector<Key> legend;

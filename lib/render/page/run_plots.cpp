@@ -22,19 +22,33 @@ struct Quantity {
   Stroke stroke = Stroke::solid;
 };
 
-/// A colour for each run, and a stroke for each quantity.
-Plot over_time(Plot plot, std::span<const Report> runs,
+/// A trace repeats each residual until the next is measured, and lacks the run's last.
+std::vector<TracePoint> trace_to_plot(const Summary& summary) {
+  std::vector<TracePoint> trace = summary.trace;
+  for (std::size_t k = 1; k < trace.size(); ++k) {
+    if (summary.trace[k].residual == summary.trace[k - 1].residual) trace[k].residual.reset();
+  }
+  if (!trace.empty()) trace.back().residual = summary.residual;
+  return trace;
+}
+
+/// Of the runs under one entropy: a colour for each, and a stroke for each quantity.
+Plot over_time(Plot plot, std::span<const Report> runs, Entropy entropy,
                const std::vector<Quantity<TracePoint>>& quantities) {
   plot.x_label = "seconds in the solver";
-  for (int colour = 0; colour < std::ssize(runs); ++colour) {
+  int colour = 0;
+  for (const Report& run : runs) {
+    if (run.entropy != entropy) continue;
     for (const auto& quantity : quantities) {
       plot.lines.push_back({{}, colour, quantity.stroke});
-      for (const TracePoint& point : runs[colour].summary.trace) {
+      for (const TracePoint& point : trace_to_plot(run.summary)) {
         plot.lines.back().points.push_back({point.seconds, quantity.of(point)});
       }
     }
-    if (runs.size() > 1) plot.legend.push_back({setting_label(runs[colour], runs), colour});
+    if (runs.size() > 1) plot.legend.push_back({setting_label(run, {&run, 1}), colour});
+    ++colour;
   }
+  if (colour < std::ssize(runs)) plot.title += fmt::format(", under {}", name(entropy));
   for (const auto& quantity : quantities) {
     if (quantities.size() > 1)
       plot.legend.push_back({quantity.label, runs.size() > 1 ? -1 : 0, quantity.stroke});
@@ -78,15 +92,21 @@ Plot over_epsilon(Plot plot, std::span<const Report> runs,
 std::vector<Plot> plots_over_time(std::span<const Report> runs) {
   const auto gap = [](auto& point) { return 100 * relative_gap(point.energy, point.lower_bound); };
   const auto residual = [](auto& point) { return point.residual.value_or(NAN); };
-  return {
-      over_time({.title = "Energy and lower bound", .y_label = "energy"}, runs,
-                {{"energy", &TracePoint::energy},
-                 {"lower bound", &TracePoint::lower_bound, Stroke::dashed}}),
-      over_time({.title = "Gap", .y_label = "gap (%)", .logarithmic = true}, runs, {{"gap", gap}}),
-      over_time(
-          {.title = "Disagreement between beliefs", .y_label = "residual", .logarithmic = true},
-          runs, {{"residual", residual}}),
-  };
+  std::set<Entropy> entropies;
+  for (const Report& run : runs) entropies.insert(run.entropy);
+  std::vector<Plot> plots;
+  for (const Entropy entropy : entropies) {
+    const auto add = [&](Plot plot, const std::vector<Quantity<TracePoint>>& quantities) {
+      plots.push_back(over_time(std::move(plot), runs, entropy, quantities));
+    };
+    add({.title = "Energy and lower bound", .y_label = "energy"},
+        {{"energy", &TracePoint::energy},
+         {"lower bound", &TracePoint::lower_bound, Stroke::dashed}});
+    add({.title = "Gap of the labels", .y_label = "gap (%)", .logarithmic = true}, {{"gap", gap}});
+    add({.title = "Disagreement between beliefs", .y_label = "residual", .logarithmic = true},
+        {{"residual", residual}});
+  }
+  return plots;
 }
 
 std::vector<Plot> plots_over_epsilon(std::span<const Report> runs) {

@@ -1,6 +1,5 @@
 #include "page/viewer.h"
 
-#include "figures.h"
 #include "page/html.h"
 #include "page/plane.h"
 
@@ -8,6 +7,7 @@
 #include <tbb/parallel_for.h>
 
 #include <cmath>
+#include <limits>
 
 namespace normprod {
 namespace {
@@ -31,22 +31,23 @@ struct Planes {
   ColourScale result_scale;
 };
 
-ColourScale shared_scale(std::span<const Pictures> pictures, Picture Pictures::*which) {
+ColourScale shared_scale(std::span<const Shown> results, Picture Pictures::*which) {
   std::vector<cv::Mat> images;
-  for (const Pictures& each : pictures) images.push_back((each.*which).values);
-  return fit_scale((pictures.front().*which).look, images);
+  for (const Shown& each : results) images.push_back((each.pictures->*which).values);
+  return fit_scale((results.front().pictures->*which).look, images);
 }
 
-Planes collect_planes(std::span<const Pictures> pictures) {
-  const Pictures& first = pictures.front();
-  Planes planes{.result_scale = shared_scale(pictures, &Pictures::result)};
-  ColourScale doubt_scale = shared_scale(pictures, &Pictures::uncertainty);
+Planes collect_planes(std::span<const Shown> results) {
+  const Pictures& first = *results.front().pictures;
+  Planes planes{.result_scale = shared_scale(results, &Pictures::result)};
+  ColourScale doubt_scale = shared_scale(results, &Pictures::uncertainty);
   doubt_scale.range.low = 0;
-  for (std::size_t run = 0; run < pictures.size(); ++run) {
-    planes.of_runs.push_back({{fmt::format("result-{}", run), pictures[run].result,
-                               planes.result_scale, "result-colours"}});
+  for (std::size_t run = 0; run < results.size(); ++run) {
+    const Pictures& own = *results[run].pictures;
+    planes.of_runs.push_back(
+        {{fmt::format("result-{}", run), own.result, planes.result_scale, "result-colours"}});
     if (first.uncertainty.values.empty()) continue;
-    planes.of_runs.back().push_back({fmt::format("uncertainty-{}", run), pictures[run].uncertainty,
+    planes.of_runs.back().push_back({fmt::format("uncertainty-{}", run), own.uncertainty,
                                      doubt_scale, "heat-colours", Fidelity::rough});
   }
   for (const Picture& input : first.inputs) {
@@ -72,6 +73,8 @@ struct Panel {
   std::string title;
   std::string note;
   std::vector<Plane> planes;
+  /// Why it is the best, if it is.
+  std::string mark;
 };
 
 std::string panel_html(const Panel& panel, int stride) {
@@ -79,37 +82,75 @@ std::string panel_html(const Panel& panel, int stride) {
   tbb::parallel_for(std::size_t{0}, planes.size(),
                     [&](std::size_t k) { planes[k] = plane_html(panel.planes[k], stride); });
   return fmt::format(
-      R"(<figure class="panel" {}><figcaption><b>{}</b> <span>{}</span></figcaption>)"
+      R"(<figure class="panel" {}><figcaption><b>{}</b> {}<span>{}</span></figcaption>)"
       R"(<div class="view">{}</div></figure>)"
       "\n",
-      panel.attributes, escaped(panel.title), escaped(panel.note), fmt::join(planes, ""));
+      panel.attributes, escaped(panel.title),
+      panel.mark.empty() ? "" : fmt::format("<mark>★ {}</mark> ", escaped(panel.mark)), escaped(panel.note),
+      fmt::join(planes, ""));
 }
 
-std::string note_on(const Report& run) {
-  std::string gap = "gap " + format_gap(run.summary.relative_gap());
-  if (run.errors.empty()) return gap;
-  return fmt::format("{} · {} {}", gap, run.errors.front().label, format_error(run.errors.front()));
+/// Counted here, on every pixel and exact values, so that they agree with the table.
+std::string run_attributes(std::span<const Shown> results, std::size_t run) {
+  const Pictures& first = *results.front().pictures;
+  const cv::Mat& values = results[run].pictures->result.values;
+  const auto summary = [&](const cv::Mat& reference, std::string_view verb) {
+    if (reference.empty()) return std::string();
+    const bool has_holes = percent_apart(values, reference, std::numeric_limits<float>::max()) > 0;
+    return escaped(fmt::format(
+        "{} {}{}{}", format_percent(percent_apart(values, reference, first.tolerance)), verb,
+        by_over(first.tolerance, first.result), has_holes ? " or have no value" : ""));
+  };
+  return fmt::format(R"(data-run="{}" data-difference="{}" data-error="{}")", run,
+                     summary(first.result.values, "differ"), summary(first.truth, "are off"));
 }
 
-/// A comparison has a panel for each run, and the reader picks what they show. A single run has a
-/// panel for each thing that there is to show.
-std::vector<Panel> arrange_panels(std::span<const Report> runs, const Pictures& first,
+/// One way to look at each result.
+struct Layer {
+  std::string name;
+  std::string title;
+  std::string meaning;
+};
+
+std::vector<Layer> layers_of(std::span<const Shown> results) {
+  const Pictures& first = *results.front().pictures;
+  std::vector<Layer> layers{{"result", first.result.title, first.result.meaning}};
+  if (!first.uncertainty.values.empty()) {
+    layers.push_back({"uncertainty", "Uncertainty", first.uncertainty.meaning});
+  }
+  if (results.size() > 1) {
+    layers.push_back({"difference", "Difference",
+                      fmt::format("How far each pixel lies from its value at {}. Pale pixels "
+                                  "agree, and darker colours lie further.",
+                                  results.front().label)});
+  }
+  if (!first.truth.empty()) {
+    layers.push_back({"error", "Error",
+                      fmt::format("Coloured pixels miss the truth{}, and darker ones by more. Pale "
+                                  "pixels are right.",
+                                  by_over(first.tolerance, first.result))});
+  }
+  return layers;
+}
+
+/// A comparison has a panel for each run, and the reader picks their layer. A single run has a
+/// panel for each layer.
+std::vector<Panel> arrange_panels(std::span<const Shown> results, const Conclusion& conclusion,
                                   const Planes& planes) {
-  std::vector<Panel> panels;
-  if (runs.size() > 1) {
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-      panels.push_back({fmt::format(R"(data-run="{}")", run), setting_label(runs[run], runs),
-                        note_on(runs[run]), planes.of_runs[run]});
+  std::vector<Panel> panels(results.size());
+  tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t run) {
+    panels[run] = {run_attributes(results, run), results[run].label,
+                   fmt::to_string(fmt::join(results[run].figures, " · ")), planes.of_runs[run],
+                   conclusion.best == run ? conclusion.mark : ""};
+  });
+  if (results.size() == 1) {
+    const Panel whole = panels.front();
+    panels.clear();
+    for (const Layer& layer : layers_of(results)) {
+      Panel& panel = panels.emplace_back(layer.name == "result" ? whole : Panel{whole.attributes});
+      panel.attributes += fmt::format(R"( data-layer="{}")", layer.name);
+      panel.title = layer.title;
     }
-  } else {
-    const auto add = [&](std::string_view layer, std::string title, std::string note = "") {
-      panels.push_back({fmt::format(R"(data-run="0" data-layer="{}")", layer), std::move(title),
-                        std::move(note)});
-    };
-    add("result", first.result.title, note_on(runs.front()));
-    panels.back().planes = planes.of_runs.front();
-    if (!first.uncertainty.values.empty()) add("uncertainty", first.uncertainty.title);
-    if (!first.truth.empty()) add("error", "Error");
   }
   for (const Plane& plane : planes.references) {
     panels.push_back(
@@ -118,33 +159,32 @@ std::vector<Panel> arrange_panels(std::span<const Report> runs, const Pictures& 
   return panels;
 }
 
-std::string layer_buttons(const Pictures& first) {
-  const auto button = [](std::string_view layer, std::string_view title) {
-    return fmt::format(R"(<button type="button" data-layer="{}">{}</button>)", layer,
-                       escaped(title));
-  };
-  return button("result", first.result.title) +
-         (first.uncertainty.values.empty() ? "" : button("uncertainty", "Uncertainty")) +
-         button("difference", "Difference") + (first.truth.empty() ? "" : button("error", "Error"));
-}
-
 }  // namespace
 
-std::string viewer_html(std::span<const Report> runs, std::span<const Pictures> pictures) {
-  const Pictures& first = pictures.front();
-  const Planes planes = collect_planes(pictures);
-  const std::vector<Panel> panels = arrange_panels(runs, first, planes);
+std::string viewer_html(std::span<const Shown> results, const Conclusion& conclusion) {
+  const Pictures& first = *results.front().pictures;
+  const Planes planes = collect_planes(results);
+  const std::vector<Panel> panels = arrange_panels(results, conclusion, planes);
   const cv::Size size = first.result.values.size();
   const int stride = stride_for(size, panels.size());
   std::vector<std::string> html(panels.size());
   tbb::parallel_for(std::size_t{0}, html.size(),
                     [&](std::size_t k) { html[k] = panel_html(panels[k], stride); });
+  std::string buttons;
+  std::string meanings;
+  for (const Layer& layer : layers_of(results)) {
+    buttons += fmt::format(R"(<button type="button" data-layer="{}">{}</button>)", layer.name,
+                           escaped(layer.title));
+    meanings += fmt::format(R"(<span data-layer="{}"><b>{}.</b> {} </span>)", layer.name,
+                            escaped(layer.title), escaped(layer.meaning));
+  }
 
   using namespace fmt::literals;
   return fmt::format(
       fmt::runtime(viewer_template), "stride"_a = stride, "tolerance"_a = first.tolerance,
       "aspect"_a = size.aspectRatio(), "last_panel"_a = panels.size() - 1,
-      "layers"_a = runs.size() > 1 ? layer_buttons(first) : "", "panels"_a = fmt::join(html, ""),
+      "layers"_a = results.size() > 1 ? buttons : "", "meanings"_a = meanings,
+      "panels"_a = fmt::join(html, ""),
       "palettes"_a = palette_html("result-colours", planes.result_scale.palette) +
                      palette_html("heat-colours", inferno()),
       "thinning"_a =

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <normprod/render/picture.h>
-#include <normprod/render/report.h>
+#include "conclusion.h"
+#include "figures.h"
 
 #include <span>
 #include <string>
@@ -9,6 +9,6 @@
 namespace normprod {
 
 /// The part of the page that shows the pictures, which viewer.js brings to life.
-std::string viewer_html(std::span<const Report> runs, std::span<const Pictures> pictures);
+std::string viewer_html(std::span<const Shown> results, const Conclusion& conclusion);
 
 }  // namespace normprod

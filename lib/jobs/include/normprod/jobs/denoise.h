@@ -49,9 +49,11 @@ class DenoiseJob final : public Job {
   void prepare(const Progress& progress) override;
   double preparation_share() const override;
   SolveOptions defaults(std::optional<double> epsilon) const override;
-  std::vector<double> epsilon_ladder() const override;
+  Temperatures temperatures() const override;
+  Outcome outcome() const override;
   Report solve(const SolveOptions& options, const Progress& progress) override;
 
+  std::size_t shown_plane() const { return live_[live_.size() / 2]; }
   cv::Mat mask_for(std::size_t plane) const;
   std::shared_ptr<const Denoiser> denoiser_for(std::size_t plane, const Progress& progress) const;
   SolveOptions options_for(const Denoiser& denoiser, SolveOptions shared) const;
@@ -65,8 +67,11 @@ class DenoiseJob final : public Job {
   /// Of the first of those. The others are built as they are solved.
   std::shared_ptr<const Denoiser> first_;
   SolveOptions first_defaults_;
+  double first_step_ = 1;
   std::vector<DenoiseResult> results_;
   std::vector<DenoiseModel> models_;
+  /// The least difference that shows in the plane that is shown.
+  double tolerance_ = 0;
 };
 
 }  // namespace normprod::jobs

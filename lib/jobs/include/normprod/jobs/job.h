@@ -2,8 +2,7 @@
 
 #include <normprod/core/progress.h>
 #include <normprod/jobs/settings.h>
-#include <normprod/render/picture.h>
-#include <normprod/render/report.h>
+#include <normprod/render/comparison.h>
 #include <normprod/solver/options.h>
 
 #include <chrono>
@@ -24,7 +23,9 @@ class Job {
   /// knows: the inputs' names, the command line and the total time.
   Report run(const Progress& progress = {});
 
-  /// In place of `run`: prepares once, and solves for each ε and entropy.
+  /// In place of `run`: prepares once, and solves for each ε and entropy. Unless the settings list
+  /// them, it finds ε whose results differ. Where none would, and the user has chosen no model, the
+  /// job's settings become those of the textbook model.
   Comparison compare(const Progress& progress = {});
 
   /// Of the latest solve, if `Settings::wants_pictures` and there is something to draw.
@@ -33,10 +34,29 @@ class Job {
   const Settings& settings() const { return settings_; }
 
  protected:
+  /// Where a comparison looks for its ladder of ε.
+  struct Temperatures {
+    /// About where the result starts to melt. A few powers of ten off only cost time.
+    double typical = 1;
+    double coldest = 0;
+    /// Enough to see what ε does, if that is far fewer than a run would take.
+    std::optional<int> iterations;
+  };
+
+  /// A result, in the form in which a comparison tells two apart.
+  struct Outcome {
+    Picture picture;
+    /// As in `Pictures`.
+    double tolerance = 0;
+    /// What the picture's pixels stand for.
+    std::string parts = "pixels";
+  };
+
   /// Adds the preset that the settings name.
   explicit Job(Settings settings);
 
-  /// Does the work that does not depend on ε or the entropy.
+  /// Does the work that does not depend on ε or the entropy. A comparison may change the
+  /// preset, and call it again.
   virtual void prepare(const Progress& /*progress*/) {}
 
   /// About how much of a default run's time `prepare` takes.
@@ -45,17 +65,21 @@ class Job {
   /// The options where the user gives none, apart from perhaps this ε. Asked after `prepare`.
   virtual SolveOptions defaults(std::optional<double> epsilon) const = 0;
 
-  /// The ε that a comparison tries by default: from 0 to where the result has melted.
-  virtual std::vector<double> epsilon_ladder() const = 0;
+  /// Asked after `prepare`.
+  virtual Temperatures temperatures() const = 0;
+
+  /// Of the latest solve.
+  virtual Outcome outcome() const = 0;
 
   /// Replaces the results. It reports what only it knows: summary, model, findings, errors,
   /// warnings, and the settings that it chose or found.
   virtual Report solve(const SolveOptions& options, const Progress& progress) = 0;
 
  private:
+  class Comparer;
+
   SolveOptions solve_options(const Settings& settings) const;
   Report solve_with(const Settings& settings, const Progress& progress);
-  std::vector<Settings> settings_of_runs() const;
 
   Settings settings_;
 };
@@ -67,6 +91,9 @@ struct Comparison {
   std::vector<Settings> settings;
   /// For each run, or none at all.
   std::vector<Pictures> pictures;
+  /// Both are set if the runs are of the textbook model in place of the default one.
+  std::optional<DefaultResult> default_result;
+  std::optional<Settings> default_settings;
   Report::Seconds seconds;
 };
 

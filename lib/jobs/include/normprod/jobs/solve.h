@@ -44,7 +44,8 @@ class GridJob final : public Job {
 
  private:
   SolveOptions defaults(std::optional<double> epsilon) const override;
-  std::vector<double> epsilon_ladder() const override;
+  Temperatures temperatures() const override;
+  Outcome outcome() const override;
   Report solve(const SolveOptions& options, const Progress& progress) override;
 
   double typical_step() const;
@@ -69,7 +70,8 @@ class GraphJob final : public Job {
 
  private:
   SolveOptions defaults(std::optional<double> epsilon) const override;
-  std::vector<double> epsilon_ladder() const override;
+  Temperatures temperatures() const override;
+  Outcome outcome() const override;
   Report solve(const SolveOptions& options, const Progress& progress) override;
 
   void describe_model(const GraphSolution& solution, Report& report) const;
@@ -77,6 +79,7 @@ class GraphJob final : public Job {
   GraphInputs inputs_;
   GraphOptions options_;
   UaiAnswer answer_;
+  Outcome outcome_;
 };
 
 }  // namespace normprod::jobs

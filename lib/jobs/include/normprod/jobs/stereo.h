@@ -57,10 +57,13 @@ class StereoJob final : public Job {
   void prepare(const Progress& progress) override;
   double preparation_share() const override;
   SolveOptions defaults(std::optional<double> epsilon) const override;
-  std::vector<double> epsilon_ladder() const override;
+  Temperatures temperatures() const override;
+  Outcome outcome() const override;
   Report solve(const SolveOptions& options, const Progress& progress) override;
 
   Direction direction() const { return rig_ ? rig_->geometry.direction() : Direction::right; }
+  void rectify();
+  Picture uncertainty() const;
   cv::Mat1f metres() const;
   void report_rig(Report& report) const;
   Report report_of(const StereoSolution& solution) const;
@@ -72,6 +75,8 @@ class StereoJob final : public Job {
   cv::Mat1b hidden_;
   std::unique_ptr<const StereoMatcher> matcher_;
   DisparityMap map_;
+  /// For a comparison's pictures: each node's `rival_odds`.
+  Picture odds_;
 };
 
 }  // namespace normprod::jobs

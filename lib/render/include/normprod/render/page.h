@@ -1,7 +1,6 @@
 #pragma once
 
-#include <normprod/render/picture.h>
-#include <normprod/render/report.h>
+#include <normprod/render/comparison.h>
 
 #include <span>
 #include <string>
@@ -10,6 +9,7 @@ namespace normprod {
 
 /// One HTML file that works offline, for one run or for several on one model. There are pictures
 /// for each run, or none at all.
-std::string html_page(std::span<const Report> runs, std::span<const Pictures> pictures);
+std::string html_page(std::span<const Report> runs, std::span<const Pictures> pictures,
+                      const std::optional<DefaultResult>& beside = {});
 
 }  // namespace normprod

@@ -19,6 +19,8 @@ struct Picture {
   cv::Mat values;
   Look look = Look::photo;
   std::string unit;  ///< "px", or none.
+  /// For a newcomer, in whole sentences.
+  std::string meaning;
 };
 
 /// What a page or sheet shows of one run.
@@ -33,6 +35,13 @@ struct Pictures {
   /// Two results differ at a pixel when they lie further apart than this.
   double tolerance = 0;
 };
+
+/// Of the pixels where `reference` has a value: those where `values` has none, or lies further than
+/// `tolerance` from it in some colour. The two have one size, and the same colours.
+double percent_apart(const cv::Mat& values, const cv::Mat& reference, double tolerance);
+
+/// " by over 2 px", or nothing where any difference between such pictures is more.
+std::string by_over(double tolerance, const Picture& picture);
 
 /// An 8-bit BGR image of the picture at full size, with a legend below it.
 cv::Mat with_legend(const Picture& picture);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -21,6 +22,8 @@ struct ErrorFigure {
   double value = 0;
   std::string unit;  ///< "%", "px", "dB" or none.
   bool higher_is_better = false;
+  /// For a newcomer, in whole sentences.
+  std::string meaning;
 };
 
 /// All that is said about one run: on the terminal, in JSON and on the page.
@@ -29,6 +32,13 @@ struct Report {
     double total = 0;
     /// All but reading and writing files.
     double compute = 0;
+  };
+
+  /// How far a comparison's run lies from its first.
+  struct Change {
+    double percent = 0;
+    /// "of the pixels change by over 2 px".
+    std::string words;
   };
 
   Summary summary;
@@ -48,6 +58,10 @@ struct Report {
   /// Whole sentences.
   std::vector<std::string> warnings;
 
+  std::optional<Change> change;
+  /// For the page: each variable's probabilities, where those are the answer.
+  std::vector<std::vector<double>> marginals;
+
   std::string command;
   std::vector<std::string> inputs;
   /// A shell command that repeats the run.
@@ -60,13 +74,11 @@ std::vector<std::string> warnings_of(std::span<const Report> runs);
 
 /// Strict JSON: a figure that is not finite is null.
 std::string json_report(const Report& report);
-std::string json_comparison(std::span<const Report> runs, Report::Seconds seconds);
 
 /// With U+FFFD for each stray byte, which a file's name may bring in.
 std::string valid_utf8(const std::string& text);
 
 /// A few lines for a terminal.
 std::string text_summary(const Report& report);
-std::string text_table(std::span<const Report> runs);
 
 }  // namespace normprod

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <normprod/render/picture.h>
-#include <normprod/render/report.h>
+#include <normprod/render/comparison.h>
 
 #include <span>
 
 namespace normprod {
 
 /// An 8-bit BGR image with a full-size, labelled panel for each run, all on one colour scale.
-cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures);
+cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures,
+                      const std::optional<DefaultResult>& beside = {});
 
 }  // namespace normprod
