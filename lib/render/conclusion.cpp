@@ -29,15 +29,10 @@ bool seeks_probabilities(std::span<const Report> runs) {
 }
 
 Conclusion name_the_true_temperature(std::span<const Report> runs) {
-  const auto own = std::ranges::min_element(runs, {}, [](auto& run) {
-    return std::pair(run.summary.epsilon != 1, run.summary.residual);
-  });
-  if (own->summary.epsilon != 1) {
-    return {.verdict = "No setting is best here: only ε = 1 gives the model's own probabilities."};
-  }
-  return {own - runs.begin(), "the model's own",
-          fmt::format("{} is the one to use: only at 1 are the probabilities the model's own.",
-                      setting_label(*own, runs))};
+  const bool has_it = std::ranges::any_of(runs, [](auto& run) { return run.summary.epsilon == 1; });
+  return {.verdict = has_it
+                         ? "ε = 1 is best: only there are the probabilities the model's own."
+                         : "No setting is best: only ε = 1 gives the model's own probabilities."};
 }
 
 Conclusion name_the_best(std::span<const Report> runs) {
@@ -45,13 +40,12 @@ Conclusion name_the_best(std::span<const Report> runs) {
   const std::string name = measure_name(*best);
   const std::string text = measure_text(*best);
   if (std::ranges::count(runs, text, measure_text) == std::ssize(runs)) {
-    return {.verdict = fmt::format("No setting is best: the {} is {} for all.", name, text)};
+    return {.verdict = fmt::format("No setting is best: all have {} {}.", name, text)};
   }
-  const bool has_truth = !best->errors.empty();
-  return {best - runs.begin(), has_truth ? "best " + name : "least energy",
+  return {best - runs.begin(), "best",
           fmt::format("{} is best by {} ({}), {}.", setting_label(*best, runs), name, text,
-                      has_truth ? "measured against the truth"
-                                : "the only measure that there is without a truth")};
+                      best->errors.empty() ? "the only measure that there is without a truth"
+                                           : "measured against the truth")};
 }
 
 /// From the coldest run to the hottest, under the first run's entropy.
@@ -64,11 +58,11 @@ std::string what_heat_does(std::span<const Report> runs) {
     if (run.summary.epsilon > hot->summary.epsilon) hot = &run;
   }
   if (cold == hot) return "";
-  std::string effect = seeks_probabilities(runs) ? "the probabilities even out"
-                       : measure_text(*cold) == measure_text(*hot)
-                           ? fmt::format("the {} ends where it began", measure_name(*cold))
-                           : fmt::format("the {} goes from {} to {}", measure_name(*cold),
-                                         measure_text(*cold), measure_text(*hot));
+  std::string effect =
+      seeks_probabilities(runs) ? "the probabilities even out"
+      : measure_text(*cold) == measure_text(*hot)
+          ? "that figure ends where it began"
+          : fmt::format("that figure goes from {} to {}", measure_text(*cold), measure_text(*hot));
   // Changes are measured from the first run, which may be either end.
   const Report* other = cold == &runs.front() ? hot : hot == &runs.front() ? cold : nullptr;
   if (other != nullptr && other->change) {
@@ -94,7 +88,10 @@ Conclusion conclude(std::span<const Report> runs, const std::optional<DefaultRes
     conclusion = seeks_probabilities(runs) ? name_the_true_temperature(runs) : name_the_best(runs);
     conclusion.verdict += what_heat_does(runs);
   }
-  if (beside) conclusion.about_model = why_the_textbook_model(beside->report);
+  if (beside) {
+    conclusion.mark += " ε";  // The default result may well be better still.
+    conclusion.about_model = why_the_textbook_model(beside->report);
+  }
   return conclusion;
 }
 

@@ -8,7 +8,7 @@ namespace normprod {
 struct Conclusion {
   /// Which run is best, unless none stands out.
   std::optional<std::size_t> best;
-  /// One or two words for that run's mark, which name the measure: "best bad-2".
+  /// For that run's panel.
   std::string mark;
   /// Which setting is best, by what measure, and what changes as ε rises. None for a single run.
   std::string verdict;

@@ -34,7 +34,8 @@ double percent_apart(const cv::Mat& values, const cv::Mat& reference, double tol
 
 std::string by_over(double tolerance, const Picture& picture) {
   if (tolerance == 0 || (picture.values.depth() <= CV_32S && tolerance < 1)) return "";
-  return fmt::format(" by over {:g}{}{}", tolerance, picture.unit.empty() ? "" : " ", picture.unit);
+  const std::string unit = picture.look == Look::photo ? "levels" : picture.unit;
+  return fmt::format(" by over {:g}{}{}", tolerance, unit.empty() ? "" : " ", unit);
 }
 
 }  // namespace normprod

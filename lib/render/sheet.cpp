@@ -71,9 +71,12 @@ void draw_legend(cv::Mat area, const Picture& picture, const ColourScale& scale,
   }
 }
 
-std::string in_ascii(const std::string& label) {
+std::string in_ascii(std::string text) {
   constexpr std::string_view epsilon = "ε";
-  return label.starts_with(epsilon) ? "epsilon" + label.substr(epsilon.size()) : label;
+  for (std::size_t at = 0; (at = text.find(epsilon, at)) != std::string::npos;) {
+    text.replace(at, epsilon.size(), "epsilon");
+  }
+  return text;
 }
 
 /// The count that brings the sheet nearest to the shape of a screen, with few empty places.
@@ -124,10 +127,10 @@ cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pi
                 columns * panel.width + line, CV_8UC3, paper);
   for (int k = 0; k < count; ++k) {
     cv::Mat area = sheet(cv::Rect({k % columns * panel.width, k / columns * panel.height}, panel));
-    std::string title = in_ascii(shown[k].label);
+    std::string title = shown[k].label;
     if (beside && k < std::ssize(runs)) title += ", textbook";
     if (conclusion.best == static_cast<std::size_t>(k)) title += " (" + conclusion.mark + ")";
-    lettering.write(area, title, {line, line * 3 / 2});
+    lettering.write(area, in_ascii(title), {line, line * 3 / 2});
     lettering.write(area, fmt::to_string(fmt::join(shown[k].figures, ", ")), {line, line * 5 / 2},
                     faint_ink);
     colourise(results[k], scale).copyTo(area(cv::Rect({line, 3 * line}, size)));

@@ -62,7 +62,7 @@ std::vector<Figure> solver_figures(const Report& first) {
        "estimate.",
        log10_z_of},
       {"changed",
-       first.change ? fmt::format("What share {}, from the first setting.", first.change->words)
+       first.change ? fmt::format("How many {}, against the first setting.", first.change->words)
                     : "",
        [](auto& run) { return run.change ? format_percent(run.change->percent) : ""; }},
       {"iterations",
@@ -71,7 +71,8 @@ std::vector<Figure> solver_figures(const Report& first) {
        {},
        true},
       {"stop",
-       "Why the solver stopped: at its goal (gap, converged), or else at what.",
+       "Why the solver stopped: at its goal (gap, converged), for lack of progress (stalled), or "
+       "at a limit (iterations, time).",
        [](auto& run) { return std::string(name(run.summary.stop_reason)); },
        {},
        true},

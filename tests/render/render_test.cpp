@@ -59,13 +59,14 @@ TEST_CASE("the table marks the best of each column, and nothing where all agree"
   std::vector runs{run(0, 10, 7), run(1, 12, 8)};
   runs[0].errors = {{"psnr", "PSNR", 30, "dB", true}};
   runs[1].errors = {{"psnr", "PSNR", 31, "dB", true}};
-  CHECK(text_table(runs) ==
-        "setting energy  lower bound    gap  iterations        stop  solver time      PSNR\n"
-        "ε = 0       10*           7    30%*          1  iterations      0.000 s  30.00 dB\n"
-        "ε = 1       12            8* 33.4%           1  iterations      0.000 s  31.00 dB*\n"
-        "* the best in its column\n"
-        "ε = 1 is best by PSNR (31.00 dB), measured against the truth. As ε rises from 0 to 1, the "
-        "PSNR goes from 30.00 dB to 31.00 dB.\n");
+  CHECK(
+      text_table(runs) ==
+      "setting energy  lower bound    gap  iterations        stop  solver time      PSNR\n"
+      "ε = 0       10*           7    30%*          1  iterations      0.000 s  30.00 dB\n"
+      "ε = 1       12            8* 33.4%           1  iterations      0.000 s  31.00 dB*\n"
+      "* the best in its column\n"
+      "ε = 1 is best by PSNR (31.00 dB), measured against the truth. As ε rises from 0 to 1, that "
+      "figure goes from 30.00 dB to 31.00 dB.\n");
 }
 
 TEST_CASE("above ε = 0 the gap that is shown is that of the free energy") {
@@ -90,11 +91,11 @@ TEST_CASE("a missing value counts as apart, but only where the reference has one
 TEST_CASE("each entropy has its own time plots, and the residual's ends on the last one") {
   std::vector runs{run(1, 2, 1), run(1, 2, 1)};
   runs[0].summary.trace = {{1, 0.1, 2, 1, 1, 0.5}, {2, 0.2, 2, 1, 1, 0.5}};
-  runs[0].summary.residual = 1e-9;
+  runs[0].summary.residual = 1e-8;
   runs[1].entropy = Entropy::bethe;
   CHECK_THAT(html_page(runs, {}), ContainsSubstring("Energy and lower bound, under trw") &&
                                       ContainsSubstring("Energy and lower bound, under bethe") &&
-                                      ContainsSubstring(">1e-09<"));
+                                      ContainsSubstring(">1e-08<"));
 }
 
 TEST_CASE("a coloured map keeps its size, greys what has no value, and adds a legend") {

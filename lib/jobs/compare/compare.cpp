@@ -71,6 +71,7 @@ class Job::Comparer {
       runs_.back().report.warnings.emplace_back(
           "The comparison was interrupted, so its later runs are missing.");
     }
+    warn_of_unlike_models();
     return collected();
   }
 
@@ -183,6 +184,17 @@ class Job::Comparer {
                "max-iterations", std::to_string(scorching_iterations)),
           2 * usual_runs);
     return change_from(usual).percent;
+  }
+
+  /// Beliefs take more memory than labels, so a job may have split its model further for them.
+  void warn_of_unlike_models() {
+    for (Run& run : runs_) {
+      if (run.report.model == runs_.front().report.model || progress_.stopped()) continue;
+      run.report.warnings.push_back(fmt::format(
+          "To fit the memory, the runs were split into different parts, so one's energy and bound "
+          "say nothing of another's. With a larger {} they would.",
+          run.settings.spell("max-memory")));
+    }
   }
 
   static std::string epsilon_of(const Run& run) {

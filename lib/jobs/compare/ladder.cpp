@@ -1,36 +1,37 @@
 #include "compare/ladder.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
 namespace normprod::jobs {
 namespace {
 
+constexpr std::size_t least_rungs = 3;
 constexpr std::size_t most_rungs = 4;
 constexpr std::size_t most_tries = 8;
-/// In notches, to either side of the start.
-constexpr int reach = 12;
+/// In notches from the start. Cold runs are the slow ones.
+constexpr int reach_up = 8;
+constexpr int reach_down = 4;
 
 /// Changes, in percent: the least that anyone sees, and enough to call a result melted.
 constexpr double visible = 1;
-constexpr double melted = 35;
-/// The climb takes one to three notches at a time, aiming at this much more change.
-constexpr double wanted_rise = 5;
-constexpr double longest_step = 3;
+constexpr double melted = 45;
+/// The climb takes one or two notches at a time, aiming at this much more change.
+constexpr double wanted_rise = 6;
+constexpr double longest_step = 2;
 
 /// Shares of the largest change: a result that changes less in one notch has melted all that it
 /// can; rungs lie at least so far apart; and a wider space between two is worth another try.
-constexpr double least_rise = 0.04;
+constexpr double least_rise = 0.05;
 constexpr double least_space = 0.08;
-constexpr double widest_space = 0.4;
+constexpr double widest_space = 0.35;
 
-int notch_near(double epsilon) { return static_cast<int>(std::lround(3 * std::log10(epsilon))); }
+int notch_near(double epsilon) { return static_cast<int>(std::lround(2 * std::log10(epsilon))); }
 
 double epsilon_at(int notch) {
-  const int decade = static_cast<int>(std::floor(notch / 3.0));
-  return std::array{1, 2, 5}.at(notch - 3 * decade) * std::pow(10, decade);
+  const int decade = static_cast<int>(std::floor(notch / 2.0));
+  return (notch == 2 * decade ? 1 : 3) * std::pow(10, decade);
 }
 
 auto most_changed(const std::map<int, double>& changes) {
@@ -63,17 +64,18 @@ std::optional<int> Ladder::hotter() const {
   }
   const double step = std::round(wanted_rise / std::max(rise, wanted_rise / longest_step));
   const int next = notch + std::max(static_cast<int>(step), 1);
-  return next <= start_ + reach ? std::optional(next) : std::nullopt;
+  return next <= start_ + reach_up ? std::optional(next) : std::nullopt;
 }
 
 std::optional<int> Ladder::in_between() const {
-  double widest = std::max(widest_space * most_changed(changes_)->second, visible);
+  const double share = changes_.size() < least_rungs ? 0 : widest_space;
+  double widest = std::max(share * most_changed(changes_)->second, visible);
   std::optional<int> found;
-  // Below the coldest try, it is as if the result had been unchanged four notches down.
-  std::pair<int, double> below{changes_.begin()->first - 4, 0};
+  // Below the coldest try, it is as if the result had been unchanged two notches down.
+  std::pair<int, double> below{changes_.begin()->first - 2, 0};
   for (const auto& [notch, change] : changes_) {
     const int middle = below.first + (notch - below.first) / 2;
-    if (change - below.second > widest && middle > below.first && middle >= start_ - reach &&
+    if (change - below.second > widest && middle > below.first && middle >= start_ - reach_down &&
         epsilon_at(middle) > coldest_) {
       widest = change - below.second;
       found = middle;
@@ -103,9 +105,13 @@ std::vector<double> Ladder::rungs() const {
     if (space_around(*furthest) < least_space * largest) break;
     kept.insert(furthest->first);
   }
-  // Where nothing changes, that is worth showing too.
-  for (const auto& tried : changes_) {
-    if (largest < visible && kept.size() < most_rungs) kept.insert(tried.first);
+  // Where the changes tell too few apart, those around the start show that.
+  if (kept.size() < least_rungs) {
+    for (int distance = 0; distance <= reach_up; ++distance) {
+      for (const int notch : {start_ - distance, start_ + distance}) {
+        if (changes_.contains(notch) && kept.size() < most_rungs) kept.insert(notch);
+      }
+    }
   }
 
   std::vector<double> rungs(kept.size());

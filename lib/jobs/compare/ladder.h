@@ -7,7 +7,7 @@
 namespace normprod::jobs {
 
 /// Finds a few temperatures whose results differ evenly, from the coldest to a melted one. It names
-/// an ε, is told how much that changed the result, and so on. Every ε is 1, 2 or 5 times a power of
+/// an ε, is told how much that changed the result, and so on. Every ε is 1 or 3 times a power of
 /// ten, and a notch is a step from one such number to the next.
 class Ladder {
  public:

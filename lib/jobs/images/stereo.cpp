@@ -37,6 +37,13 @@ cv::Mat1f true_disparity(const cv::Mat& truth, const Settings& settings) {
   return decode_disparity(truth, scale.value_or(truth.depth() == CV_16U ? kitti_scale : 1));
 }
 
+/// Beliefs take more memory than labels, so runs that are split into bands are not of one model.
+/// Any more than the default memory lets a band fill it, so that they are split far less often.
+Settings with_room_to_compare(Settings settings) {
+  if (settings.for_comparison() && !settings.has("max-memory")) settings.give("max-memory", "2.1G");
+  return settings;
+}
+
 /// A mask may cover the frame or the left view.
 void split_frame(StereoInputs& inputs, const Settings& settings) {
   require<UsageError>(inputs.right.empty(), "{} is for one image that holds both views",
@@ -71,7 +78,9 @@ cv::Size view_size(const cv::Mat& left, const Settings& settings) {
 }
 
 StereoJob::StereoJob(StereoInputs inputs, Settings given)
-    : Job(std::move(given)), inputs_(std::move(inputs)), options_(stereo_options_of(settings())) {
+    : Job(with_room_to_compare(std::move(given))),
+      inputs_(std::move(inputs)),
+      options_(stereo_options_of(settings())) {
   check_grid_entropy(settings());
   check_rig_settings(settings(), inputs_.calibration.has_value());
   if (settings().has("layout")) split_frame(inputs_, settings());

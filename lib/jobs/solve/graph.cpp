@@ -165,8 +165,9 @@ Report GraphJob::solve(const SolveOptions& options, const Progress& progress) {
   if (task == Task::map) {
     outcome_ = {{.values = cv::Mat(solution.labeling, true)}, 0, "variables"};
   } else {
-    outcome_ = {
-        {.values = all_probabilities(solution.marginals)}, belief_tolerance, "probabilities"};
+    outcome_ = {{.values = all_probabilities(solution.marginals), .look = Look::quantity},
+                belief_tolerance,
+                "probabilities"};
   }
   if (task == Task::mar && settings().wants_pictures) report.marginals = solution.marginals;
   answer_ = answer_to(task, std::move(solution));

@@ -37,12 +37,8 @@ function paint(canvas, layer) {
 
 /** Round values along the scale. @param {Layer} layer @returns {number[]} */
 function ticksOf({ low, high, step: precision, logarithmic }) {
+  if (logarithmic) return [0, 1, 2, 3, 4].map((k) => Number((low * (high / low) ** (k / 4)).toPrecision(2)));
   const ticks = [];
-  if (logarithmic) {
-    const factor = 2 ** Math.ceil(Math.log2(high / low) / 5);
-    for (let tick = low; tick <= high; tick *= factor) ticks.push(Number(tick.toPrecision(3)));
-    return ticks;
-  }
   const rough = (high - low) / 6 || 1;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(power * ([1, 2, 5].find((lead) => lead * power >= rough) ?? 10), precision);

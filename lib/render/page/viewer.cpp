@@ -71,7 +71,7 @@ struct Panel {
   /// Tell the script what to show.
   std::string attributes;
   std::string title;
-  std::string note;
+  std::vector<std::string> notes;
   std::vector<Plane> planes;
   /// Why it is the best, if it is.
   std::string mark;
@@ -81,12 +81,14 @@ std::string panel_html(const Panel& panel, int stride) {
   std::vector<std::string> planes(panel.planes.size());
   tbb::parallel_for(std::size_t{0}, planes.size(),
                     [&](std::size_t k) { planes[k] = plane_html(panel.planes[k], stride); });
+  std::string notes;
+  for (const std::string& note : panel.notes) notes += fmt::format("<i>{}</i>", escaped(note));
   return fmt::format(
       R"(<figure class="panel" {}><figcaption><b>{}</b> {}<span>{}</span></figcaption>)"
       R"(<div class="view">{}</div></figure>)"
       "\n",
       panel.attributes, escaped(panel.title),
-      panel.mark.empty() ? "" : fmt::format("<mark>★ {}</mark> ", escaped(panel.mark)), escaped(panel.note),
+      panel.mark.empty() ? "" : fmt::format("<mark>★ {}</mark> ", escaped(panel.mark)), notes,
       fmt::join(planes, ""));
 }
 
@@ -139,9 +141,8 @@ std::vector<Panel> arrange_panels(std::span<const Shown> results, const Conclusi
                                   const Planes& planes) {
   std::vector<Panel> panels(results.size());
   tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t run) {
-    panels[run] = {run_attributes(results, run), results[run].label,
-                   fmt::to_string(fmt::join(results[run].figures, " · ")), planes.of_runs[run],
-                   conclusion.best == run ? conclusion.mark : ""};
+    panels[run] = {run_attributes(results, run), results[run].label, results[run].figures,
+                   planes.of_runs[run], conclusion.best == run ? conclusion.mark : ""};
   });
   if (results.size() == 1) {
     const Panel whole = panels.front();
@@ -154,7 +155,7 @@ std::vector<Panel> arrange_panels(std::span<const Shown> results, const Conclusi
   }
   for (const Plane& plane : planes.references) {
     panels.push_back(
-        {fmt::format(R"(data-plane="{}")", plane.id), plane.picture.title, "", {plane}});
+        {fmt::format(R"(data-plane="{}")", plane.id), plane.picture.title, {}, {plane}});
   }
   return panels;
 }
