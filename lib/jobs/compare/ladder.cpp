@@ -17,6 +17,8 @@ constexpr int reach_down = 4;
 /// Changes, in percent: the least that anyone sees, and enough to call a result melted.
 constexpr double visible = 1;
 constexpr double melted = 45;
+/// A ladder that is short of rungs climbs on to this.
+constexpr double dissolved = 70;
 /// The climb takes one or two notches at a time, aiming at this much more change.
 constexpr double wanted_rise = 6;
 constexpr double longest_step = 2;
@@ -60,7 +62,8 @@ std::optional<int> Ladder::hotter() const {
   if (changes_.size() > 1) {
     const auto [before, change_before] = *std::next(changes_.rbegin());
     rise = (change - change_before) / (notch - before);
-    if (change >= melted || (change >= visible && rise < least_rise * change)) return std::nullopt;
+    const double enough = changes_.size() < least_rungs ? dissolved : melted;
+    if (change >= enough || (change >= visible && rise < least_rise * change)) return std::nullopt;
   }
   const double step = std::round(wanted_rise / std::max(rise, wanted_rise / longest_step));
   const int next = notch + std::max(static_cast<int>(step), 1);
@@ -109,7 +112,8 @@ std::vector<double> Ladder::rungs() const {
   if (kept.size() < least_rungs) {
     for (int distance = 0; distance <= reach_up; ++distance) {
       for (const int notch : {start_ - distance, start_ + distance}) {
-        if (changes_.contains(notch) && kept.size() < most_rungs) kept.insert(notch);
+        const bool past_top = largest >= visible && notch > top->first;
+        if (changes_.contains(notch) && !past_top && kept.size() < most_rungs) kept.insert(notch);
       }
     }
   }
