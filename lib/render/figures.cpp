@@ -34,8 +34,9 @@ std::vector<std::string> caption_figures(const Report& run) {
     figures.push_back(run.errors.front().label + ' ' + format_error(run.errors.front()));
   }
   const std::optional<double> soft_gap = run.summary.free_energy_gap();
-  figures.push_back(soft_gap ? "free-energy gap " + format_gap(*soft_gap)
-                             : "gap " + format_gap(run.summary.relative_gap()));
+  const char* gap = soft_gap ? "free-energy gap" : run.summary.epsilon > 0 ? "labels' gap" : "gap";
+  figures.push_back(
+      fmt::format("{} {}", gap, format_gap(soft_gap.value_or(run.summary.relative_gap()))));
   return figures;
 }
 

@@ -119,20 +119,25 @@ cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pi
   const cv::Size size = first.values.size();
   const Lettering lettering(size.width * 3 / 2);
   const int line = lettering.line();
-  const cv::Size panel(std::max(size.width, least_width) + line, size.height + 3 * line);
   const int count = static_cast<int>(shown.size());
+  std::vector<std::string> titles;
+  std::vector<std::string> captions;
+  int width = std::max(size.width, least_width);
+  for (std::size_t k = 0; k < shown.size(); ++k) {
+    titles.push_back(in_ascii(shown[k].label + (beside && k < runs.size() ? ", textbook" : "") +
+                              (conclusion.best == k ? fmt::format(" ({})", conclusion.mark) : "")));
+    captions.push_back(fmt::to_string(fmt::join(shown[k].figures, ", ")));
+    width = std::max({width, lettering.width_of(titles[k]), lettering.width_of(captions[k])});
+  }
+  const cv::Size panel(width + line, size.height + 3 * line);
   const int columns = column_count(count, panel);
   const int panels_height = (count + columns - 1) / columns * panel.height;
   cv::Mat sheet(panels_height + std::max(line, legend_height(first.look, lettering)),
                 columns * panel.width + line, CV_8UC3, paper);
   for (int k = 0; k < count; ++k) {
     cv::Mat area = sheet(cv::Rect({k % columns * panel.width, k / columns * panel.height}, panel));
-    std::string title = shown[k].label;
-    if (beside && k < std::ssize(runs)) title += ", textbook";
-    if (conclusion.best == static_cast<std::size_t>(k)) title += " (" + conclusion.mark + ")";
-    lettering.write(area, in_ascii(title), {line, line * 3 / 2});
-    lettering.write(area, fmt::to_string(fmt::join(shown[k].figures, ", ")), {line, line * 5 / 2},
-                    faint_ink);
+    lettering.write(area, titles[k], {line, line * 3 / 2});
+    lettering.write(area, captions[k], {line, line * 5 / 2}, faint_ink);
     colourise(results[k], scale).copyTo(area(cv::Rect({line, 3 * line}, size)));
   }
   if (first.look != Look::photo) {

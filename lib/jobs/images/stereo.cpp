@@ -19,7 +19,7 @@ namespace {
 /// Beliefs need longer to settle than a labeling does.
 constexpr int belief_iterations = 10;
 /// A map has all but settled by then, at any ε.
-constexpr int ladder_iterations = 4;
+constexpr int ladder_iterations = 6;
 /// In pixels: the distance past which bad-2 counts.
 constexpr double tolerance = 2;
 /// A point, its colour, and its bytes in a file.

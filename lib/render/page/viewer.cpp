@@ -118,7 +118,8 @@ std::vector<Layer> layers_of(std::span<const Shown> results) {
   const Pictures& first = *results.front().pictures;
   std::vector<Layer> layers{{"result", first.result.title, first.result.meaning}};
   if (!first.uncertainty.values.empty()) {
-    layers.push_back({"uncertainty", "Uncertainty", first.uncertainty.meaning});
+    const char* at_zero = results.size() > 1 ? " At ε = 0 there is none, so all is black." : "";
+    layers.push_back({"uncertainty", "Uncertainty", first.uncertainty.meaning + at_zero});
   }
   if (results.size() > 1) {
     layers.push_back({"difference", "Difference",

@@ -151,7 +151,9 @@ class Viewer {
       const sharesLegend = compares && (!data.plane || name === "result");
       drawLegend(panel.legend, sharesLegend ? null : panel.layer);
     }
-    drawLegend(element("legend"), compares ? this.layers(this.layer)[0] : null);
+    // The runs share a scale, but a flat picture has too few digits for its ticks.
+    const finest = this.layers(this.layer).reduce((a, b) => (b.step < a.step ? b : a));
+    drawLegend(element("legend"), compares ? finest : null);
     for (const meaning of all(element("meanings"), "[data-layer]")) {
       meaning.hidden = compares && meaning.dataset.layer !== this.layer;
     }
