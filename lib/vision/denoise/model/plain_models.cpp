@@ -9,6 +9,9 @@ namespace {
 
 /// Holds a pixel that has no data and no smoothness at its first estimate.
 constexpr float faint = 1e-3F;
+/// A pixel's window of labels is centred this share of the way from the median to a trusted value.
+/// A hot result sinks to that centre, and should melt into the noise, not stay a median filter's.
+constexpr float towards_pixel = 0.75F;
 
 /// Edges weaken across what is still a step in the blurred image. `soft` is the squared step at
 /// which that begins.
@@ -34,7 +37,8 @@ LevelField noisy_field(const FirstEstimate& first, const NoiseModel& /*noise*/) 
   const Planes centre = planes_of(planes, [&](std::size_t c) {
     return plane_of(size, [&](int y, int x) {
       const float value = first.observed[c](y, x);
-      return std::clamp(first.estimate[c](y, x), value - 1.9F, value + 1.9F);
+      const float median = std::clamp(first.estimate[c](y, x), value - 1.9F, value + 1.9F);
+      return std::lerp(median, value, towards_pixel * trust(y, x));
     });
   });
   return {.target = to_opponent(first.observed),
