@@ -116,22 +116,26 @@ TEST_CASE("a comparison keeps a model that the user has chosen") {
 }
 
 TEST_CASE("the ladder follows the scale of the model, and ends on a melted result") {
-  const double scale = GENERATE(1e-4, 1.0, 1e5);
-  cv::Mat1f costs;
-  texture({30 * 6, 30}).convertTo(costs, CV_32F, scale);
-  Settings settings(solve_vocabulary(), true);
-  settings.give("weight", std::to_string(20 * scale)).give("max-iterations", "10");
-  const Comparison comparison =
-      GridJob({{{30, 30, 6}, std::span<const float>(costs[0], costs.total())}}, settings).compare();
-  REQUIRE(comparison.runs.size() >= 3);
-  double before = -1;
-  for (const Report& run : comparison.runs) {
-    const double change = run.change.value_or(Report::Change{}).percent;
-    CHECK(change > before);
-    before = change;
-  }
-  CHECK(before > 30);
-  CHECK(comparison.runs.back().summary.epsilon / scale == Approx(100).margin(95));
+  const auto ladder = [](double scale) {
+    cv::Mat1f costs;
+    texture({30 * 6, 30}).convertTo(costs, CV_32F, scale);
+    Settings settings(solve_vocabulary(), true);
+    settings.give("weight", std::to_string(20 * scale)).give("max-iterations", "10");
+    const GridInputs inputs{{{30, 30, 6}, std::span<const float>(costs[0], costs.total())}};
+    std::vector<double> epsilons;
+    double before = -1;
+    for (const Report& run : GridJob(inputs, settings).compare().runs) {
+      const double change = run.change.value_or(Report::Change{}).percent;
+      CHECK(change > before);
+      before = change;
+      epsilons.push_back(run.summary.epsilon / scale);
+    }
+    CHECK(before > 30);
+    return epsilons;
+  };
+  const std::vector<double> usual = ladder(1);
+  CHECK(usual.size() >= 3);
+  for (const double scale : {1e-4, 1e5}) CHECK_THAT(ladder(scale), Catch::Approx(usual));
 }
 
 TEST_CASE("in a comparison the uncertainty is none at ε = 0, and grows with ε") {

@@ -40,6 +40,11 @@ auto most_changed(const std::map<int, double>& changes) {
   return std::ranges::max_element(changes, {}, [](const auto& tried) { return tried.second; });
 }
 
+bool has_too_few(const std::map<int, double>& changes) {
+  const auto shows = [](const auto& tried) { return tried.second >= visible; };
+  return static_cast<std::size_t>(std::ranges::count_if(changes, shows)) < least_rungs;
+}
+
 }  // namespace
 
 Ladder::Ladder(double coldest, double start, bool must_keep_start)
@@ -62,7 +67,7 @@ std::optional<int> Ladder::hotter() const {
   if (changes_.size() > 1) {
     const auto [before, change_before] = *std::next(changes_.rbegin());
     rise = (change - change_before) / (notch - before);
-    const double enough = changes_.size() < least_rungs ? dissolved : melted;
+    const double enough = has_too_few(changes_) ? dissolved : melted;
     if (change >= enough || (change >= visible && rise < least_rise * change)) return std::nullopt;
   }
   const double step = std::round(wanted_rise / std::max(rise, wanted_rise / longest_step));
@@ -71,7 +76,7 @@ std::optional<int> Ladder::hotter() const {
 }
 
 std::optional<int> Ladder::in_between() const {
-  const double share = changes_.size() < least_rungs ? 0 : widest_space;
+  const double share = has_too_few(changes_) ? 0 : widest_space;
   double widest = std::max(share * most_changed(changes_)->second, visible);
   std::optional<int> found;
   // Below the coldest try, it is as if the result had been unchanged two notches down.
@@ -112,8 +117,9 @@ std::vector<double> Ladder::rungs() const {
   if (kept.size() < least_rungs) {
     for (int distance = 0; distance <= reach_up; ++distance) {
       for (const int notch : {start_ - distance, start_ + distance}) {
-        const bool past_top = largest >= visible && notch > top->first;
-        if (changes_.contains(notch) && !past_top && kept.size() < most_rungs) kept.insert(notch);
+        if (!changes_.contains(notch) || kept.size() == most_rungs) continue;
+        const bool on_the_way = notch < top->first && changes_.at(notch) >= visible;
+        if (on_the_way || largest < visible) kept.insert(notch);
       }
     }
   }
