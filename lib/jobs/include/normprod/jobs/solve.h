@@ -29,7 +29,7 @@ struct GridInputs {
 /// A cost volume. Its arrays must outlive the job.
 class GridJob final : public Job {
  public:
-  GridJob(const GridInputs& inputs, Settings settings);
+  GridJob(const GridInputs& inputs, Settings given);
 
   /// What the constructor would refuse, told from the settings and the shapes, before the arrays
   /// are read.
@@ -64,7 +64,7 @@ struct GraphInputs {
 /// Any factor graph.
 class GraphJob final : public Job {
  public:
-  GraphJob(GraphInputs inputs, Settings settings);
+  GraphJob(GraphInputs inputs, Settings given);
 
   const UaiAnswer& answer() const { return answer_; }
 
