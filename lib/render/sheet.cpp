@@ -1,9 +1,10 @@
 #include <normprod/render/sheet.h>
 
 #include "colour_scale.h"
+#include "conclusion.h"
 #include "figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -70,14 +71,12 @@ void draw_legend(cv::Mat area, const Picture& picture, const ColourScale& scale,
   }
 }
 
-std::string ascii_label(const Report& run, std::span<const Report> runs) {
-  return "epsilon" + setting_label(run, runs).substr(std::string_view("ε").size());
-}
-
-std::string caption(const Report& run) {
-  const std::string gap = "gap " + format_gap(run.summary.relative_gap());
-  if (run.errors.empty()) return gap + ", energy " + format_energy(run.summary.energy);
-  return fmt::format("{}, {} {}", gap, run.errors.front().label, format_error(run.errors.front()));
+std::string in_ascii(std::string text) {
+  constexpr std::string_view epsilon = "ε";
+  for (std::size_t at = 0; (at = text.find(epsilon, at)) != std::string::npos;) {
+    text.replace(at, epsilon.size(), "epsilon");
+  }
+  return text;
 }
 
 /// The count that brings the sheet nearest to the shape of a screen, with few empty places.
@@ -107,25 +106,38 @@ cv::Mat with_legend(const Picture& picture) {
   return image;
 }
 
-cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures) {
+cv::Mat contact_sheet(std::span<const Report> runs, std::span<const Pictures> pictures,
+                      const std::optional<DefaultResult>& beside) {
   const Picture& first = pictures.front().result;
+  const std::vector<Shown> shown = results_to_show(runs, pictures, beside);
+  const Conclusion conclusion = conclude(runs, beside);
   std::vector<cv::Mat> results;
-  for (const Pictures& each : pictures) results.push_back(each.result.values);
+  results.reserve(shown.size());
+  for (const Shown& each : shown) results.push_back(each.pictures->result.values);
   const ColourScale scale = fit_scale(first.look, results);
 
   const cv::Size size = first.values.size();
   const Lettering lettering(size.width * 3 / 2);
   const int line = lettering.line();
-  const cv::Size panel(std::max(size.width, least_width) + line, size.height + 3 * line);
-  const int count = static_cast<int>(runs.size());
+  const int count = static_cast<int>(shown.size());
+  std::vector<std::string> titles;
+  std::vector<std::string> captions;
+  int width = std::max(size.width, least_width);
+  for (std::size_t k = 0; k < shown.size(); ++k) {
+    titles.push_back(in_ascii(shown[k].label + (beside && k < runs.size() ? ", textbook" : "") +
+                              (conclusion.best == k ? fmt::format(" ({})", conclusion.mark) : "")));
+    captions.push_back(fmt::to_string(fmt::join(shown[k].figures, ", ")));
+    width = std::max({width, lettering.width_of(titles[k]), lettering.width_of(captions[k])});
+  }
+  const cv::Size panel(width + line, size.height + 3 * line);
   const int columns = column_count(count, panel);
   const int panels_height = (count + columns - 1) / columns * panel.height;
   cv::Mat sheet(panels_height + std::max(line, legend_height(first.look, lettering)),
                 columns * panel.width + line, CV_8UC3, paper);
   for (int k = 0; k < count; ++k) {
     cv::Mat area = sheet(cv::Rect({k % columns * panel.width, k / columns * panel.height}, panel));
-    lettering.write(area, ascii_label(runs[k], runs), {line, line * 3 / 2});
-    lettering.write(area, caption(runs[k]), {line, line * 5 / 2}, faint_ink);
+    lettering.write(area, titles[k], {line, line * 3 / 2});
+    lettering.write(area, captions[k], {line, line * 5 / 2}, faint_ink);
     colourise(results[k], scale).copyTo(area(cv::Rect({line, 3 * line}, size)));
   }
   if (first.look != Look::photo) {
