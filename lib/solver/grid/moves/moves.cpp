@@ -48,8 +48,8 @@ void Moves::fuse(GridLabeling& labeling, const GridLabeling& other) {
 }
 
 void Moves::expand(GridLabeling& labeling) {
-  const auto [least, most] =
-      model_.offsets.empty() ? std::ranges::minmax({0}) : std::ranges::minmax(model_.offsets);
+  const auto [least, most] = model_.offsets.empty() ? std::ranges::minmax_result<int>{}
+                                                    : std::ranges::minmax(model_.offsets);
   std::vector<Offer> offers;
   for (int label = least; label < most + model_.labels && !progress_.stopped(); ++label) {
     offers.clear();
@@ -104,7 +104,8 @@ Moves::Outcome Moves::choose(GridLabeling& labeling, std::span<const Offer> offe
 /// The sink's side takes its offers. An edge that is not submodular is made so by raising the price
 /// of its two mixed choices, and then this returns false.
 bool Moves::build_node(const GridLabeling& labeling, std::span<const Offer> offers, int index) {
-  const auto [pixel, offered] = offers[index];
+  const int pixel = offers[index].pixel;
+  const int offered = offers[index].label;
   const int kept = labeling[pixel];
   const int x = pixel % model_.width;
   const std::size_t down = model_.pixels() + pixel;

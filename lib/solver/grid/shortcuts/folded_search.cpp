@@ -24,7 +24,8 @@ int FoldedSearch::pieces_for(const GridProblem& model, const SolveOptions& optio
   if (!folds) return 1;
   // A cut costs less than one column's share of the energy.
   const double affordable = std::min(options.relative_gap, tuned.most_loss) * length(model);
-  return static_cast<int>(std::clamp<double>(affordable, 1, tuned.rows / thickness(model)));
+  const int most = tuned.rows / thickness(model);
+  return static_cast<int>(std::clamp<double>(affordable, 1, most));
 }
 
 GridProblem FoldedSearch::shape_of(const GridProblem& model, int pieces) {
