@@ -66,6 +66,9 @@ Command stereo_command();
 Command denoise_command();
 Command solve_command();
 
+/// True for `solve` on a UAI model, and not on a cost volume.
+bool is_graph(const Request& request);
+
 std::span<const Command> commands();
 /// In the same order.
 std::span<const Vocabulary> vocabularies();

@@ -10,11 +10,6 @@
 namespace normprod::app {
 namespace {
 
-bool is_graph(const Request& request) {
-  return request.command->name == "solve" && !request.operands.empty() &&
-         extension_of(request.operands.front()) != ".npy";
-}
-
 void check_outputs(const Request& request) {
   const Command& command = *request.command;
   const auto output = request.path("output");

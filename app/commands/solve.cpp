@@ -59,11 +59,15 @@ OpenJob open_graph(const Request& request) {
 }
 
 OpenJob open(const Request& request) {
-  return extension_of(request.operands.front()) == ".npy" ? open_grid(request)
-                                                          : open_graph(request);
+  return is_graph(request) ? open_graph(request) : open_grid(request);
 }
 
 }  // namespace
+
+bool is_graph(const Request& request) {
+  return request.command->name == "solve" && !request.operands.empty() &&
+         extension_of(request.operands.front()) != ".npy";
+}
 
 Command solve_command() {
   return {

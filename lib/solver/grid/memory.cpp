@@ -55,17 +55,16 @@ Precision allowed(Precision precision, const GridOptions& options) {
   return std::min(std::max(precision, options.narrowest), options.widest);
 }
 
-/// 16-bit beliefs stay several percent from the least free energy.
-bool stays_rough(const SolveOptions& options, const GridOptions& grid_options) {
-  return grid_options.rough && !(options.epsilon > 0 && options.free_energy_gap);
-}
-
 Precision least_precision(const SolveOptions& options, const GridOptions& grid_options) {
   return allowed(options.epsilon > 0 && !grid_options.rough ? Precision::float32 : Precision::int16,
                  grid_options);
 }
 
 }  // namespace
+
+bool stays_rough(const SolveOptions& options, const GridOptions& grid_options) {
+  return grid_options.rough && !(options.epsilon > 0 && options.free_energy_gap);
+}
 
 std::size_t spare_bytes(const GridProblem& model, const SolveOptions& options,
                         const GridOptions& grid_options) {

@@ -100,6 +100,10 @@ Magnitudes measure(const GridProblem& model) {
   return found;
 }
 
+double units_for(double range, double height) {
+  return std::exp2(std::floor(std::log2(height / std::max(range, 1e-150))));
+}
+
 double dearest_edge(const GridProblem& model, const Magnitudes& magnitudes) {
   Smoothness strongest = model.smoothness;
   strongest.weight = magnitudes.max_weight;
@@ -125,10 +129,9 @@ Scaling choose_scaling(const GridProblem& model, const Magnitudes& magnitudes, P
           ? std::min(dearest, 4 * std::max(magnitudes.typical_spread, 16 * magnitudes.max_weight))
           : dearest;
   const double range = precision == Precision::int16 ? 3 * likely_edge + margin : lossless_range;
-  const double most_units =
-      ceiling(precision) / std::max({range, magnitudes.typical_spread / 1024, 1e-150});
 
-  Scaling scaling{precision, std::exp2(std::floor(std::log2(most_units)))};
+  Scaling scaling{precision,
+                  units_for(std::max(range, magnitudes.typical_spread / 1024), ceiling(precision))};
   assert(std::isnormal(scaling.units));
   scaling.lossless = lossless_range * scaling.units <= ceiling(precision);
   const double least_units = magnitudes.integral && scaling.units >= 2 ? 4 : 32;

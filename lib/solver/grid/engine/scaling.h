@@ -44,6 +44,9 @@ std::vector<double> at_some_pixels(const GridProblem& model, Value value,
 
 Magnitudes measure(const GridProblem& model);
 
+/// The greatest power of two that scales `range` to no more than `height`.
+double units_for(double range, double height);
+
 /// The most that any edge can cost.
 double dearest_edge(const GridProblem& model, const Magnitudes& magnitudes);
 

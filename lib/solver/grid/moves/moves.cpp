@@ -21,8 +21,7 @@ Moves::Moves(const EngineSetup& setup, std::size_t most_nodes, Progress progress
       model_(setup.model),
       most_nodes_(most_nodes),
       progress_(std::move(progress)),
-      units_(std::exp2(std::floor(
-          std::log2(full_capacity / std::max(dearest_edge(model_, setup.magnitudes), 1e-150))))),
+      units_(units_for(dearest_edge(model_, setup.magnitudes), full_capacity)),
       node_of_(model_.pixels(), CutNode::no_neighbour) {}
 
 void Moves::settle(GridLabeling& labeling, std::span<const Rivals> doubts) {

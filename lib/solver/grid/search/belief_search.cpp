@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "grid/certificate/free_energy.h"
+#include "grid/memory.h"
 
 namespace normprod::grid {
 namespace {
@@ -150,7 +151,7 @@ class BeliefSearch {
 
   /// The certificate would take longer than such a run, and show little but that it was short.
   bool too_short_to_certify() const {
-    return engine_.setup().options.rough && !options_.free_energy_gap && options_.max_iterations &&
+    return stays_rough(options_, engine_.setup().options) && options_.max_iterations &&
            *options_.max_iterations < tuned.first_reading;
   }
 

@@ -24,7 +24,7 @@ class Chain {
       : model_(setup.model),
         labels_(model_.labels),
         length_(static_cast<int>(model_.pixels())),
-        units_(std::exp2(std::floor(std::log2(highest / std::max(range, 1e-150))))),
+        units_(units_for(range, highest)),
         truncation_(model_.smoothness.penalty == Penalty::potts ? 1 : model_.smoothness.truncation),
         shape_(lanes::message_shape(model_, setup.magnitudes.max_shift,
                                     setup.magnitudes.max_weight * units_, highest)),
@@ -62,13 +62,10 @@ class Chain {
     GridLabeling labeling(length_);
     for (int i = 0; i < length_; ++i) {
       read_costs(i);
-      const double weight = i > 0 ? edge_weight(i - 1) * units_ : 0;
-      const bool quadratic = shape_.penalty == Penalty::quadratic;
+      Smoothness behind = model_.smoothness;
+      behind.weight = i > 0 ? edge_weight(i - 1) * units_ : 0;
       const int previous = i > 0 ? labeling[i - 1] - model_.offset(i) : 0;
-      for (int l = 0; l < labels_; ++l) {
-        const double jump = std::abs(l - previous);
-        costs_[l] += ahead(i)[l] + weight * std::min(quadratic ? jump * jump : jump, truncation_);
-      }
+      for (int l = 0; l < labels_; ++l) costs_[l] += ahead(i)[l] + behind.cost(l - previous);
       labeling[i] =
           model_.offset(i) + static_cast<int>(std::ranges::min_element(costs_) - costs_.begin());
     }
