@@ -19,13 +19,14 @@ function(normprod_add_library name)
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
-# Makes each text file a raw string literal that the target's sources can #include "NAME.inc".
+# Makes each file a string literal that the target's sources can #include "NAME.inc".
 function(normprod_embed target)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/embedded)
   foreach(file IN LISTS ARGN)
     cmake_path(GET file FILENAME name)
-    file(READ ${file} text)
-    file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    file(READ ${file} digits HEX)
+    string(REGEX REPLACE ".." "\\\\x\\0" escaped "${digits}")
+    file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "\"@escaped@\"\n" @ONLY)
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   target_include_directories(${target} PRIVATE ${folder})

@@ -25,16 +25,26 @@ constexpr int scorching_iterations = 1;
 /// The textbook model takes its place if that changes so many times more.
 constexpr double plainer = 2;
 
-/// The settings of the textbook model, unless the job has none or the user has chosen a model.
-std::optional<Settings> textbook_settings(Settings settings) {
-  if (settings.has("preset")) return std::nullopt;
-  Settings plain(settings.vocabulary());
-  if (!add_preset("plain", plain)) return std::nullopt;
+/// The options by which the textbook model differs from others. None if the job has no such model.
+std::vector<std::string> model_choices(const Vocabulary& vocabulary) {
+  Settings plain(vocabulary);
+  if (!add_preset("plain", plain)) return {};
   const Options on_solving = common_options();
-  for (const Option& option : settings.vocabulary().options) {
-    const bool shapes_model = plain.has(option.name) && !find_option(on_solving, option.name);
-    if (shapes_model && settings.from_user(option.name)) return std::nullopt;
+  std::vector<std::string> names{"preset"};
+  for (const Option& option : vocabulary.options) {
+    if (plain.has(option.name) && !find_option(on_solving, option.name)) names.push_back(option.name);
   }
+  return names;
+}
+
+bool model_is_open(const Settings& settings) {
+  const std::vector<std::string> choices = model_choices(settings.vocabulary());
+  return !choices.empty() &&
+         std::ranges::none_of(choices, [&](const std::string& name) { return settings.from_user(name); });
+}
+
+Settings textbook_settings(Settings settings) {
+  for (const std::string& name : model_choices(settings.vocabulary())) settings.erase(name);
   apply_preset(settings.give("preset", "plain"));
   return settings;
 }
@@ -59,6 +69,10 @@ class Job::Comparer {
   Comparison compare() && {
     prepare();
     try {
+      if (job_.temperatures().change_nothing) {
+        solve_own_model();
+        change_model(textbook_settings(job_.settings_));
+      }
       if (job_.settings_.from_user("epsilon")) {
         run_each(job_.settings_.all("epsilon"), entropies_);
       } else {
@@ -162,11 +176,11 @@ class Job::Comparer {
   }
 
   void choose_model_and_climb() {
-    if (const std::optional<Settings> textbook = textbook_settings(job_.settings_)) {
+    if (model_is_open(job_.settings_)) {
       const Settings given = job_.settings_;
       const double most = most_change_of_own_model();
       if (most < too_sure) {
-        change_model(*textbook);
+        change_model(textbook_settings(given));
         if (climb() > plainer * most) return;
         change_model(given);
       }
@@ -175,10 +189,16 @@ class Job::Comparer {
     climb();
   }
 
-  /// Keeps the default result.
-  double most_change_of_own_model() {
-    const Settings own = with(job_.settings_, "entropy", entropies_.front());
+  /// Keeps the default result, and returns its settings.
+  Settings solve_own_model() {
+    Settings own = with(job_.settings_, "entropy", entropies_.front());
+    own.erase("epsilon");
     own_ = solve(own, 2 * usual_runs);
+    return own;
+  }
+
+  double most_change_of_own_model() {
+    const Settings own = solve_own_model();
     const Outcome usual = job_.outcome();
     solve(with(with(own, "epsilon", word_for(scorching * job_.temperatures().typical)),
                "max-iterations", std::to_string(scorching_iterations)),

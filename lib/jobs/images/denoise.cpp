@@ -34,7 +34,8 @@ const takes::Choice& efforts() {
 DenoiseOptions options_of(const Settings& settings) {
   DenoiseOptions options{
       .sigma = settings.number("sigma"),
-      .patches = settings.choice<PatchEffort>("patches").value_or(PatchEffort::standard),
+      .strength = settings.number("strength").value_or(1),
+      .patches = settings.choice<PatchEffort>("patches").value_or(PatchEffort::quick),
       .penalty = settings.choice<Penalty>("smoothness"),
       .weight = settings.number("weight"),
       .truncation = settings.number("truncation"),
@@ -88,9 +89,7 @@ void check_fits_16_bits(const cv::Mat& image, const Settings& settings) {
 
 /// Half the noise, which is about what the eye tells apart, to two digits. A label image has none.
 double tolerance_of(const Denoiser& denoiser) {
-  const std::optional<double> step = denoiser.model().label_step;
-  if (!step) return 0;
-  const double half = std::max(denoiser.noise().sigma, *step) / 2;
+  const double half = std::max(denoiser.noise().sigma, denoiser.model().label_step.value_or(0)) / 2;
   return parse_number(fmt::format("{:.2g}", half)).value_or(half);
 }
 
@@ -113,16 +112,18 @@ Options denoise_options() {
                  {"sigma", takes::Number{0, 1e30}, "S",
                   "The noise's standard deviation, in the image's own units. Given alone, it "
                   "means Gaussian noise."},
+                 {"strength", takes::Number{0, 100}, "S",
+                  "Scales the noise that was found: 0.5 leaves more grain, and 2 smooths more. Default 1."},
                  {"mask", takes::Input{}, "FILE", "An image whose zeros mark pixels to fill in."},
                  {"confidence", takes::Output{}, "FILE",
-                  "Each pixel's posterior standard deviation, as .tif, .pfm or .npy, or coloured "
+                  "The standard deviation of each pixel's error, as .tif, .pfm or .npy, or coloured "
                   "as .png."},
                  {"output-type", takes::Choice{{"same", "uint16", "float32"}}, "TYPE",
                   "The result's samples: same (the default), uint16 or float32. Values keep their "
                   "scale."},
                  {"patches", efforts(), "EFFORT",
-                  "The work spent on the BM3D estimate in the data term: none, quick, "
-                  "standard (the default) or thorough."}} +
+                  "How the model is made: none is the textbook's, quick (the default) a network's, "
+                  "standard blends in BM3D's estimate, and thorough does more of both."}} +
          grid_options();
 }
 
@@ -187,7 +188,7 @@ void DenoiseJob::prepare(const Progress& progress) {
   first_.reset();
   options_ = options_of(settings());
   first_ = denoiser_for(live_[0], progress);
-  first_step_ = step_price(first_->model().smoothness);
+  first_model_ = first_->model();
   first_defaults_ = first_->default_options();
 }
 
@@ -215,7 +216,9 @@ SolveOptions DenoiseJob::options_for(const Denoiser& denoiser, SolveOptions shar
 }
 
 Job::Temperatures DenoiseJob::temperatures() const {
-  return {.typical = first_step_, .iterations = ladder_iterations};
+  return {.typical = step_price(first_model_.smoothness),
+          .iterations = ladder_iterations,
+          .change_nothing = first_model_.kind == DenoiseModel::Kind::learned};
 }
 
 Job::Outcome DenoiseJob::outcome() const {
@@ -237,11 +240,15 @@ Report DenoiseJob::solve(const SolveOptions& options, const Progress& progress) 
     if (!denoiser) denoiser = denoiser_for(plane, part.part(0, building));
     SolveOptions own = options_for(*denoiser, options);
     own.time_limit = timed.time_limit;
-    check_beliefs_for("confidence", settings(), own.epsilon);
+    const bool learned = denoiser->model().kind == DenoiseModel::Kind::learned;
+    if (!learned) check_beliefs_for("confidence", settings(), own.epsilon);
     results_[plane] = denoiser->solve(own, part.part(building, 1));
     models_[plane] = denoiser->model();
     if (plane == shown_plane()) tolerance_ = tolerance_of(*denoiser);
     reports.push_back(plane_report(*denoiser, results_[plane]));
+    if (learned && own.epsilon > 0) {
+      reports.back().findings.emplace_back("Solved at ε = 0: this model's mean is its optimum at any ε");
+    }
     return results_[plane].summary;
   };
   const JointSummary joint = solve_in_turn(count, options, progress, solve_plane);
@@ -305,12 +312,12 @@ Stack DenoiseJob::planes() const {
 
 Picture DenoiseJob::uncertainty(std::size_t plane) const {
   const cv::Mat& values = results_.at(plane).deviation;
-  if (!models_.at(plane).label_step) {
+  if (models_.at(plane).kind == DenoiseModel::Kind::labels) {
     return {"Chance of a wrong value", values, Look::quantity, "",
             "The probability that a pixel's value is wrong, by the solver's beliefs."};
   }
   return {"Standard deviation", values, Look::quantity, "",
-          "How widely the solver's belief about a pixel is spread, in the image's units."};
+          "How far each pixel is likely to be from the truth, in the image's units."};
 }
 
 /// A page gets passed on, so it must not show what was masked or transparent. What was filled in
@@ -328,7 +335,8 @@ std::optional<Pictures> DenoiseJob::pictures() const {
       .uncertainty = uncertainty(plane),
       .tolerance = tolerance_};
   drawn.result.meaning = "The image as the model restores it from the noisy one.";
-  if (settings().for_comparison() && results_[plane].summary.epsilon == 0) {
+  if (settings().for_comparison() && results_[plane].summary.epsilon == 0 &&
+      models_[plane].kind != DenoiseModel::Kind::learned) {
     // Beliefs have no spread there. What a single run shows is an estimate of that at ε = 1.
     drawn.uncertainty.values = cv::Mat::zeros(noisy.size(), CV_32F);
   }

@@ -31,14 +31,13 @@ Report plane_report(const Denoiser& denoiser, const DenoiseResult& result) {
                 .figures = {{"noise_correlated", noise.correlated},
                             {"noise_depends_on_level", noise.depends_on_level},
                             {"salt_and_pepper_share", noise.salt_and_pepper},
-                            {"random_impulse_share", noise.random_impulses},
-                            {"labels", std::int64_t{model.labels}}},
+                            {"random_impulse_share", noise.random_impulses}},
                 .findings = {"Noise: " + describe(noise)},
                 .warnings = denoiser.warnings()};
   record_model(report, model.smoothness, model.update);
-  if (model.label_step) {
-    report.figures.emplace("label_step", *model.label_step);
-  } else {
+  if (model.labels > 0) report.figures.emplace("labels", std::int64_t{model.labels});
+  if (model.label_step) report.figures.emplace("label_step", *model.label_step);
+  if (model.kind == DenoiseModel::Kind::labels) {
     report.findings.push_back(fmt::format("Label image: its {} values are kept", model.labels));
   }
   return report;

@@ -1,32 +1,28 @@
 #include <normprod/vision/denoise.h>
 
-#include <normprod/core/require.h>
-
+#include <fmt/core.h>
 #include <normprod/core/errors.h>
+#include <normprod/core/require.h>
 
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "denoise/estimate/fill.h"
-#include "denoise/model/restoration.h"
-#include "denoise/samples.h"
+#include "denoise/fill.h"
+#include "denoise/learned/field_network.h"
+#include "denoise/restoration.h"
 
 namespace normprod {
 namespace {
 
 using denoising::TileModel;
 
-/// Past this, neither the patch filter nor the MRF has any influence that shows.
+/// Past this, neither the network nor the MRF has any influence that shows.
 constexpr int overlap = 40;
 /// Larger tiles are no faster, and take longer to interrupt.
 constexpr int largest_tile_side = 1400;
 
 constexpr std::size_t noise_measuring_bytes = 40'000'000;
-/// For each sample of a tile: what its model keeps, and what building or finishing it adds.
-constexpr std::size_t model_bytes = 32;
-constexpr std::size_t working_bytes = 72;
-constexpr int filter_padding = 48;
 
 void validate(const cv::Mat& image, const DenoiseOptions& options) {
   const int depth = image.depth();
@@ -41,26 +37,41 @@ void validate(const cv::Mat& image, const DenoiseOptions& options) {
           "the result must have the image's depth, 16 bits or floats");
   const double sigma = options.sigma.value_or(0);
   require(sigma >= 0 && sigma <= 1e30, "sigma must be from 0 to 1e30");
+  require(options.strength >= 0 && options.strength <= 100, "the strength must be from 0 to 100");
+  require(options.weight.value_or(0) >= 0, "the weight must not be negative");
   require(sigma == 0 || options.noise != NoiseKind::impulse,
           "impulse noise has no sigma; for impulses on top of other noise, the kind is mixed");
 }
 
-}  // namespace
-
-Smoothness denoising::smoothness_of(const DenoiseOptions& options, const Smoothness& defaults,
-                                    int labels) {
-  Smoothness chosen = defaults;
-  chosen.penalty = options.penalty.value_or(defaults.penalty);
-  if (chosen.penalty != defaults.penalty) {
-    const int typical_distance = labels / 3 + 1;
-    const double reach = defaults.penalty == Penalty::quadratic ? std::sqrt(defaults.truncation)
-                                                                : defaults.truncation;
-    chosen.truncation = chosen.penalty == Penalty::quadratic ? reach * reach : reach;
-    chosen.weight *= defaults.cost(typical_distance) / chosen.cost(typical_distance);
-  }
-  return {chosen.penalty, options.weight.value_or(chosen.weight),
-          options.truncation.value_or(chosen.truncation)};
+std::unique_ptr<denoising::Restoration> choose_restoration(const cv::Mat& image, const denoising::NoiseModel& noise,
+                                                           const DenoiseOptions& options) {
+  if (auto of_labels = denoising::label_restoration(image, noise, options)) return of_labels;
+  const bool gaussian = options.penalty.value_or(Penalty::quadratic) == Penalty::quadratic &&
+                        std::isinf(options.truncation.value_or(INFINITY));
+  return gaussian && options.patches != PatchEffort::none
+             ? denoising::learned_restoration(colour_count(image), noise, options)
+             : denoising::level_restoration(colour_count(image), noise, options);
 }
+
+std::vector<std::string> warnings_on(const denoising::NoiseModel& noise) {
+  if (!noise.measured) {
+    return {"The image is under 8 pixels wide or high, which is too little to measure the noise, so none "
+            "was removed. Give its level as sigma."};
+  }
+  if (noise.found.sigma > noise.range.span() && noise.range.span() > 0) {
+    return {fmt::format("The noise's σ of {:g} exceeds the image's whole range, {:g} to {:g}. Give "
+                        "sigma in the image's own units.",
+                        noise.found.sigma, noise.range.low, noise.range.high)};
+  }
+  return {};
+}
+
+cv::Rect on_blocks(cv::Rect area) {
+  const cv::Point first = area.tl();
+  return {first - cv::Point(first.x % denoising::network_block, first.y % denoising::network_block), area.br()};
+}
+
+}  // namespace
 
 struct Denoiser::State {
   State(cv::Mat given, const DenoiseOptions& wanted, const Progress& progress)
@@ -70,10 +81,11 @@ struct Denoiser::State {
       throw NotEnoughMemory(bytes_to_finish(), options.max_memory);
     }
     image = denoising::grey_if_colourless(source);
-    restoration = denoising::label_restoration(image, options);
-    if (!restoration) restoration = denoising::level_restoration(image, options);
+    noise = denoising::measure_noise(image, options);
+    restoration = choose_restoration(image, noise, options);
     description = restoration->describe();
-    description.model.update = options.update.value_or(description.model.update);
+    const bool keeps_values = description.model.kind == DenoiseModel::Kind::labels;
+    if (!keeps_values) warnings = warnings_on(noise);
 
     const std::size_t needed = fixed_bytes() + tile_bytes({largest_tile_side, largest_tile_side});
     tiles = plan_tiles(image.size(),
@@ -81,11 +93,12 @@ struct Denoiser::State {
                         .max_memory = std::min(options.max_memory, needed),
                         .fixed_bytes = fixed_bytes(),
                         .area_bytes = [this](cv::Size size) { return tile_bytes(size); }});
-    if (tiles.size() > 1 && description.model.label_step) {
+    for (Tile& tile : tiles) tile.area = on_blocks(tile.area);
+    if (tiles.size() > 1 && !keeps_values) {
       overview = denoising::filled_overview(image, options.mask);
     }
     std::size_t with_every_model = needed;
-    for (const Tile& tile : tiles) with_every_model += samples_in(tile.area.size()) * model_bytes;
+    for (const Tile& tile : tiles) with_every_model += restoration->bytes_for(tile.area.size()).kept;
     const bool keeps_models = options.solved_repeatedly && with_every_model <= options.max_memory;
     if (tiles.size() > 1 && !keeps_models) return;
 
@@ -94,10 +107,6 @@ struct Denoiser::State {
       built.push_back(build(k, progress.part(k / count, (k + 1) / count)));
     }
     built_in_full = !progress.stopped();
-  }
-
-  std::size_t samples_in(cv::Size size) const {
-    return static_cast<std::size_t>(size.width) * size.height * colour_count(image);
   }
 
   /// The input, the output, the mask and the deviation, which counts even if it is not asked for:
@@ -118,18 +127,10 @@ struct Denoiser::State {
            (options.deviation ? source.total() * sizeof(float) : 0);
   }
 
-  /// For the dearest ε and entropy, as the tiles are cut before those are known.
-  std::size_t solver_bytes(cv::Size size) const {
-    return solve_memory_bytes({size.width, size.height, description.model.labels},
-                              {.epsilon = 1, .entropy = Entropy::bethe}, description.grid_options);
-  }
-
   std::size_t tile_bytes(cv::Size size) const {
-    const int labels = description.model.labels;
-    const cv::Size padded = size + cv::Size(filter_padding, filter_padding);
-    const std::size_t pixels = static_cast<std::size_t>(size.width) * size.height;
-    return samples_in(size) * model_bytes + samples_in(padded) * working_bytes +
-           pixels * labels * sizeof(float) + solver_bytes(size);
+    const auto [kept, working] =
+        restoration->bytes_for(size + cv::Size(denoising::network_block, denoising::network_block));
+    return kept + working;
   }
 
   std::shared_ptr<const TileModel> build(std::size_t tile, const Progress& progress) const {
@@ -146,6 +147,8 @@ struct Denoiser::State {
   /// What is worked on: the source, or its one grey channel.
   cv::Mat image;
   DenoiseOptions options;
+  denoising::NoiseModel noise;
+  std::vector<std::string> warnings;
   std::unique_ptr<denoising::Restoration> restoration;
   denoising::Restoration::Description description;
   std::vector<Tile> tiles;
@@ -163,7 +166,7 @@ Denoiser::~Denoiser() = default;
 
 const Noise& Denoiser::noise() const { return state_->description.noise; }
 const DenoiseModel& Denoiser::model() const { return state_->description.model; }
-const std::vector<std::string>& Denoiser::warnings() const { return state_->description.warnings; }
+const std::vector<std::string>& Denoiser::warnings() const { return state_->warnings; }
 SolveOptions Denoiser::default_options() const { return state_->description.default_options; }
 
 DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progress) const {
@@ -179,8 +182,8 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
   const auto finish_tile = [&] {
     TileModel::Restored restored = model->finish(solved);
     for (cv::Mat1f& colour : restored.colours) colour = colour(tile->core_in_area());
-    denoising::write_samples(restored.colours, result.image(tile->core));
-    if (!restored.deviation.empty()) {
+    denoising::write_samples(restored.colours, tile->core, state.description.noise.kind == NoiseKind::poisson, result.image);
+    if (state.options.deviation && !restored.deviation.empty()) {
       if (result.deviation.empty()) result.deviation = cv::Mat1f(state.image.size(), NAN);
       restored.deviation(tile->core_in_area()).copyTo(result.deviation(tile->core));
     }
@@ -196,11 +199,7 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
                               progress.part(1.0 * index / models, (index + 0.8) / models));
           if (index / planes >= std::ssize(state.built)) result.whole &= !progress.stopped();
         }
-        const GridOptions grid_options{.update = state.description.model.update,
-                                       .memory_limit = state.solver_bytes(tile->area.size())};
-        return solved
-            .emplace_back(model->solve(index % planes, own, grid_options, state.options.deviation))
-            .summary;
+        return solved.emplace_back(model->solve(index % planes, own)).summary;
       });
   finish_tile();
 

@@ -1,6 +1,7 @@
 #include "denoise/planes.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
@@ -57,8 +58,10 @@ cv::Mat1f blurred(const cv::Mat1f& plane, double sigma) {
   return filtered(plane, cv::getGaussianKernel(2 * reach + 1, sigma, CV_32F), reach);
 }
 
-cv::Mat1f box_sum(const cv::Mat1f& plane, int side) {
-  return filtered(plane, cv::Mat1f::ones(side, 1), side / 2);
+cv::Mat1f box_sum(const cv::Mat1f& plane, cv::Size box) {
+  return in_bands(plane, box.height / 2, [&](const cv::Mat& in, cv::Mat& out) {
+    cv::boxFilter(in, out, CV_32F, box, {-1, -1}, false, cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+  });
 }
 
 cv::Mat1f median(const cv::Mat1f& plane, int side) {
@@ -66,10 +69,11 @@ cv::Mat1f median(const cv::Mat1f& plane, int side) {
                   [&](const cv::Mat& in, cv::Mat& out) { cv::medianBlur(in, out, side); });
 }
 
-double quantile(std::vector<double> values, double share) {
-  const auto place = values.begin() + std::lround(share * (values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
+cv::Mat1f resized(const cv::Mat1f& plane, cv::Size size) {
+  cv::Mat1f result;
+  cv::resize(plane, result, size, 0, 0,
+             size.area() < plane.size().area() ? cv::INTER_AREA : cv::INTER_LINEAR);
+  return result;
 }
 
 Planes to_opponent(const Planes& colours) { return rotate(colours, opponent_axes); }

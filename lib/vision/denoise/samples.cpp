@@ -20,6 +20,11 @@ auto with_sample_type(const cv::Mat& image, Work work) {
   return work(float{});
 }
 
+/// From −½ to ½, and spread evenly over any small area: the R2 sequence (Roberts, 2018).
+float dither_at(std::uint32_t y, std::uint32_t x) {
+  return 0x1p-32F * static_cast<float>(static_cast<std::int32_t>(0xC13FA9A9U * x + 0x91E10DA6U * y));
+}
+
 }  // namespace
 
 Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area) {
@@ -37,14 +42,18 @@ Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area) {
   });
 }
 
-void write_samples(const Planes& planes, cv::Mat image) {
+void write_samples(const Planes& planes, cv::Rect area, bool dither, cv::Mat& image) {
   const int channels = image.channels();
+  const float dither_height = dither && image.depth() != CV_32F ? 0.98F : 0;
   with_sample_type(image, [&]<class T>(T /*type*/) {
-    tbb::parallel_for(0, image.rows, [&](int y) {
+    tbb::parallel_for(0, area.height, [&](int y) {
       for (int c = 0; c < colour_count(image); ++c) {
         const float* in = planes[c % planes.size()][y];
-        T* out = image.ptr<T>(y) + c;
-        for (int x = 0; x < image.cols; ++x) out[x * channels] = cv::saturate_cast<T>(in[x]);
+        T* out = image.ptr<T>(area.y + y, area.x) + c;
+        for (int x = 0; x < area.width; ++x) {
+          const float nudge = dither_height * dither_at(area.y + y, area.x + x);
+          out[x * channels] = cv::saturate_cast<T>(in[x] + nudge);
+        }
       }
     });
   });

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 
 #include "denoise/bm3d/group_shrinkage.h"
 
@@ -72,18 +71,16 @@ void run_task(cv::Rect references, const Bm3dPass& pass, std::span<Shrinkage> pl
 
 }  // namespace
 
-PatchEstimate bm3d_pass(const Planes& noisy, const Planes& pilot, std::span<const Spectrum> noise,
-                        const Bm3dPass& pass, const Progress& progress) {
+Planes bm3d_pass(const Planes& noisy, const Planes& pilot, const Bm3dPass& pass, const Progress& progress) {
   const Planes& fallback = pilot.empty() ? noisy : pilot;
-  if (progress.stopped()) return {fallback, cv::Mat1f::zeros(noisy[0].size())};
+  if (progress.stopped()) return fallback;
 
   std::vector<Shrinkage> planes(noisy.size());
   tbb::parallel_for(std::size_t{0}, planes.size(), [&](std::size_t c) {
     Shrinkage& plane = planes[c];
     plane.noisy = with_margin(noisy[c]);
     if (!pilot.empty()) plane.pilot = with_margin(pilot[c]);
-    std::ranges::transform(noise[c], plane.noise.begin(),
-                           [&](float v) { return v * pass.strength; });
+    plane.variance = pass.variance;
     plane.sum = constant_plane(plane.noisy.size(), 0);
     plane.weight = constant_plane(plane.noisy.size(), 0);
   });
@@ -111,21 +108,14 @@ PatchEstimate bm3d_pass(const Planes& noisy, const Planes& pilot, std::span<cons
   }
 
   const cv::Rect image({margin, margin}, noisy[0].size());
-  PatchEstimate estimate{Planes(planes.size())};
-  tbb::parallel_for(std::size_t{0}, planes.size(), [&](std::size_t c) {
+  return planes_of(planes.size(), [&](std::size_t c) {
     const cv::Mat1f sum = planes[c].sum(image);
     const cv::Mat1f weight =
         filtered(planes[c].weight, cv::Mat(patch_window), patch_side - 1)(image);
-    estimate.planes[c] = plane_of(image.size(), [&](int y, int x) {
+    return plane_of(image.size(), [&](int y, int x) {
       return weight(y, x) > 0 ? sum(y, x) / weight(y, x) : fallback[c](y, x);
     });
-    if (c > 0) return;
-    const float full =
-        square(std::reduce(patch_window.begin(), patch_window.end()) / lattice_step) *
-        pass.lattices * pass.search.most_patches;
-    estimate.support = plane_of(image.size(), [&](int y, int x) { return weight(y, x) / full; });
   });
-  return estimate;
 }
 
 }  // namespace normprod::denoising

@@ -164,13 +164,13 @@ HWY_INLINE void haar_level(float* patches, int count, int distance) {
 /// Scales each coefficient by `gain(index, noise)`, and returns the noise that is left. The group's
 /// mean stays as it is, so that the result does not depend on where zero lies.
 template <class Gain>
-HWY_INLINE float shrink(float* patches, int count, const Spectrum& noise, Gain gain) {
+HWY_INLINE float shrink(float* patches, int count, float noise, Gain gain) {
   const PatchTag d;
+  const auto variance = Set(d, noise);
   const float mean = patches[0];
   auto left = Zero(d);
   for (int patch = 0; patch < count * patch_area; patch += patch_area) {
     for (int k = 0; k < patch_area; k += Lanes(d)) {
-      const auto variance = LoadU(d, &noise[k]);
       const auto factor = gain(patch + k, variance);
       Store(Mul(Load(d, patches + patch + k), factor), d, patches + patch + k);
       left = MulAdd(Mul(factor, factor), variance, left);
@@ -215,11 +215,11 @@ void shrink_all(std::span<const PatchGroup> groups, cv::Rect corners, Shrinkage&
   for (const PatchGroup& group : groups) {
     transform(group, scratch.noisy.data(), patches);
     if (wiener) transform(group, scratch.pilot.data(), pilot);
-    const float noise_left = wiener ? shrink(patches, group.size, plane.noise, wiener_gain)
-                                    : shrink(patches, group.size, plane.noise, threshold);
+    const float noise_left = wiener ? shrink(patches, group.size, plane.variance, wiener_gain)
+                                    : shrink(patches, group.size, plane.variance, threshold);
     for (int step = group.size / 2; step > 0; step /= 2) haar_level(patches, group.size, step);
 
-    const float weight = plane.noise[0] / std::max(noise_left, plane.noise[0]);
+    const float weight = plane.variance / std::max(noise_left, plane.variance);
     std::array<float, patch_side> row_weights = patch_window;
     for (float& row_weight : row_weights) row_weight *= weight;
     for (int k = 0; k < group.size; ++k) {

@@ -17,9 +17,9 @@ inline constexpr std::array<float, patch_side> patch_window{0.44F, 0.68F, 0.88F,
 struct Shrinkage {
   cv::Mat1f noisy;
   /// An earlier estimate, whose coefficients give Wiener gains. Without it, coefficients whose
-  /// square is below `noise` are dropped.
+  /// square is below `variance` are dropped.
   cv::Mat1f pilot;
-  Spectrum noise{};
+  float variance = 0;
   /// Gathers the filtered patches, each times its weight and the window.
   cv::Mat1f sum;
   /// Gathers each patch's weight at its top left corner.

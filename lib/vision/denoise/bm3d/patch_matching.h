@@ -7,6 +7,9 @@
 
 namespace normprod::denoising {
 
+inline constexpr int patch_side = 8;
+inline constexpr int patch_area = patch_side * patch_side;
+
 /// Reference patches lie this far apart, so that each is made of four cells that it shares.
 inline constexpr int lattice_step = 4;
 inline constexpr int largest_group = 32;

@@ -1,37 +1,13 @@
 #pragma once
 
-#include <span>
-
-#include "denoise/noise/flat_patches.h"
-
-// From the noise measured at a few levels to its variance at every level.
+#include "denoise/noise/noise_network.h"
+#include "denoise/noise/stabiliser.h"
 
 namespace normprod::denoising {
 
-struct NoiseCurve {
-  enum class Shape { constant, photon, free };
-
-  Shape shape = Shape::constant;
-  Polyline variance;
-  /// The mean variance over the image.
-  double typical = 0;
-
-  void scale(double factor);
-};
-
-NoiseCurve constant_curve(double variance);
-
-/// The median over the levels that texture has not reddened.
-NoiseCurve constant_curve(std::span<const LevelNoise> levels);
-
-/// A rising straight line: photon noise, and the sensor's own.
-NoiseCurve photon_curve(std::span<const LevelNoise> levels, ValueRange range);
-
-/// The simplest shape that fits white noise.
-NoiseCurve white_noise_curve(std::span<const LevelNoise> levels, ValueRange range);
-
-/// A camera's tone curve may give any shape. Texture is hard to tell from such noise, so the curve
-/// is smoothed and kept near its median.
-NoiseCurve camera_noise_curve(std::span<const LevelNoise> levels, ValueRange range);
+/// The noise's variance in the first opponent plane, as a function of the brightness. Cells of like
+/// brightness are pooled by their precision, so that flat ones speak for textured ones. It is
+/// constant if `uniform`, or if the cells do not show otherwise. Every cell must have weight.
+Polyline noise_curve(std::vector<Cell> cells, bool uniform);
 
 }  // namespace normprod::denoising

@@ -4,203 +4,157 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "denoise/estimate/fill.h"
 #include "denoise/noise/noise_curve.h"
-#include "denoise/noise/noise_spectrum.h"
 
 namespace normprod::denoising {
 namespace {
 
-/// Fewer random impulses than this are not looked for unasked.
-constexpr float least_random_share = 0.005F;
-/// A picture's own grain, as a share of its contrast.
-constexpr float grain = 0.1F;
+constexpr int least_side = 8;
+/// Between these shares of cells that look noisy, the noise that they show is phased in.
+constexpr double surely_clean = 0.1;
+constexpr double surely_noisy = 0.3;
+/// Past this share of the noisy ones, it has one level, whatever texture suggests.
+constexpr double surely_gaussian = 0.6;
+/// Noise with less coarseness than this is white.
+constexpr float least_coarseness = 0.15F;
+constexpr double blotch_factor = 1.2;
+/// In 8 bits, white noise around this deviation is as likely the picture's own grain, and half stays.
+constexpr double grain_levels = 3;
+/// Beside impulses or holes, noise under this share of the contrast, or of an 8-bit range, stays whole.
+constexpr double grain_of_contrast = 0.1;
+constexpr double grain_of_range = 0.022;
+/// Below this share of the range, noise is lost in the rounding of floats.
+constexpr double least_noise = 1e-7;
 
-bool has_impulses(const Noise& noise) { return noise.salt_and_pepper + noise.random_impulses > 0; }
+template <class Value>
+double mean_over(const std::vector<Cell>& cells, Value value) {
+  double sum = 0;
+  for (const Cell& cell : cells) sum += std::invoke(value, cell);
+  return sum / cells.size();
+}
 
-/// Samples with their impulses and small gaps filled in, and NaN in larger holes.
-struct Repaired {
-  Planes planes;
-  /// The share of what is left that was filled in.
-  double filled = 0;
+NoiseSpectrum pooled_spectrum(const std::vector<Cell>& cells, std::size_t colours) {
+  const auto pooled = [&](float NoiseSpectrum::*trait) {
+    return static_cast<float>(
+        mean_over(cells, [&](const Cell& cell) { return cell.weight() * cell.spectrum.*trait; }) /
+        mean_over(cells, &Cell::weight));
+  };
+  if (colours == 1) return {.coarseness = pooled(&NoiseSpectrum::coarseness)};
+  return {pooled(&NoiseSpectrum::colour), pooled(&NoiseSpectrum::coarseness),
+          pooled(&NoiseSpectrum::colour_coarseness)};
+}
+
+/// Fills in the kind, the spectrum and the variance. Returns the deviation, if the cells are noisy.
+double pool_cells(const std::vector<Cell>& cells, std::size_t colours, const DenoiseOptions& options,
+                  NoiseModel& model) {
+  const bool says_gaussian = options.noise == NoiseKind::gaussian;
+  if (!says_gaussian) model.spectrum = pooled_spectrum(cells, colours);
+  model.found.correlated =
+      std::max(model.spectrum.coarseness, model.spectrum.colour_coarseness) > least_coarseness;
+  const double noisy = mean_over(cells, &Cell::noisy);
+  if (2 * mean_over(cells, &Cell::photons) > noisy) model.found.kind = NoiseKind::poisson;
+  const bool plain = model.found.kind == NoiseKind::gaussian && !model.found.correlated;
+  if (plain) model.spectrum = {};
+  // Cameras leave more in blotches than one cell shows.
+  const double unseen = model.found.correlated ? blotch_factor : 1;
+  if (colours > 1) model.in_brightness = std::sqrt(3 / (1 + 2 * std::exp(2 * model.spectrum.colour)));
+
+  const bool uniform = says_gaussian || (!options.noise && mean_over(cells, &Cell::gaussian) > surely_gaussian * noisy);
+  model.variance = noise_curve(cells, uniform);
+  model.variance.scale(square(unseen / model.in_brightness));
+  model.found.depends_on_level = model.variance.x.size() > 1;
+  return std::sqrt(mean_over(cells, [&](const Cell& cell) { return model.variance(cell.brightness); }));
+}
+
+double contrast_of(const Planes& colours) {
   double contrast = 0;
-};
-
-Repaired repair(const Planes& samples, const DenoiseOptions& options, NoiseModel& model) {
-  const bool asked = options.noise == NoiseKind::impulse || options.noise == NoiseKind::mixed;
-  const bool sought = asked || (!options.noise && !options.sigma);
-  const std::size_t colours = samples.size();
-  if (sought) model.salt_and_pepper = measure_salt_and_pepper(samples, model.range);
-  model.found.salt_and_pepper = model.salt_and_pepper.share();
-  Planes trust = planes_of(colours, [&](std::size_t c) {
-    return presence(without_salt_and_pepper(samples[c], model.range, model.salt_and_pepper));
-  });
-  const auto fill = [&](std::size_t c) { return fill_smoothly(samples[c], trust[c]); };
-  Repaired repaired{planes_of(colours, fill)};
-
-  const float share = sought ? measure_random_impulses(repaired.planes, model.range) : 0;
-  if (share > (asked ? 0 : least_random_share)) {
-    model.found.random_impulses = share;
-    for (std::size_t c = 0; c < colours; ++c) {
-      const cv::Mat1f& plane = repaired.planes[c];
-      trust[c].setTo(0, soundness(plane, median(plane, 3), {share, model.range.span()}) < 0.5);
-    }
-    repaired.planes = planes_of(colours, fill);
-  }
-
-  for (std::size_t c = 0; c < colours; ++c) {
+  for (const cv::Mat1f& plane : colours) {
     cv::Scalar mean;
     cv::Scalar deviation;
-    cv::meanStdDev(repaired.planes[c], mean, deviation);
-    repaired.contrast += deviation[0] / colours;
-    const double trusted = cv::mean(trust[c])[0];
-    if (trusted == 1) continue;
-    const cv::Mat kept = box_sum(trust[c], 5) > 25 * trusted / 3;
-    repaired.planes[c].setTo(NAN, ~kept);
-    repaired.filled += (1 - cv::mean(trust[c], kept)[0]) / colours;
+    cv::meanStdDev(plane, mean, deviation);
+    contrast += deviation[0] / colours.size();
   }
-  return repaired;
+  return contrast;
 }
 
-Clipping clipping_of(const cv::Mat1f& plane, const NoiseCurve& curve, ValueRange range) {
-  // Photon noise ends at zero by itself.
+/// The share of the deviation found that is to be removed. The rest is the picture's own.
+double unwanted_share(double sigma, const std::vector<Cell>& cells, const Observation& seen,
+                      bool in_bytes, const NoiseModel& model) {
+  if (seen.has_gaps || model.impulses.random > 0) {
+    const double grain = std::max(grain_of_contrast * contrast_of(seen.filled),
+                                  in_bytes ? grain_of_range * model.range.span() : 0);
+    if (sigma < grain && model.found.kind != NoiseKind::poisson) return 0;
+  }
+  const double noisy = mean_over(cells, &Cell::noisy);
+  const double belief = std::clamp((noisy - surely_clean) / (surely_noisy - surely_clean), 0.0, 1.0);
+  const bool may_be_grain = in_bytes && model.found.kind == NoiseKind::gaussian && seen.samples.size() == 1;
+  return belief / (1 + (may_be_grain ? std::pow(grain_levels / sigma, 4) : 0));
+}
+
+Clipping clipping_of(const Observation& seen) {
   const auto piled_up = [&](float end) {
-    return curve.variance(end) > curve.typical / 4 &&
-           cv::countNonZero(plane == end) > 2 + plane.total() / 5000.0;
+    return std::ranges::any_of(seen.samples, [&](const cv::Mat1f& plane) {
+      return cv::countNonZero(plane == end) > 2 + plane.total() / 5000.0;
+    });
   };
-  return {piled_up(range.low), piled_up(range.high)};
+  return {piled_up(seen.range.low), piled_up(seen.range.high)};
 }
 
-/// The curve of each colour, from `fit(levels)`.
-template <class Fit>
-std::vector<NoiseCurve> fit_curves(const Planes& samples, std::span<const cv::Point> corners,
-                                   ValueRange range, Fit fit) {
-  std::vector<NoiseCurve> curves(samples.size());
-  tbb::parallel_for(std::size_t{0}, samples.size(), [&](std::size_t c) {
-    curves[c] = fit(noise_by_level(samples[c], corners, range), range);
-  });
-  return curves;
-}
-
-/// Sets `correlated` and the spectra, and returns each colour's curve; none if no patch will do.
-/// Under `mixed`, the noise may be of any kind.
-std::vector<NoiseCurve> measure_curves(const Planes& samples, NoiseKind kind, NoiseModel& model) {
-  const ValueRange range = model.range;
-  const std::vector<cv::Point> corners = usable_patches(samples, range, {true, true});
-  if (corners.empty()) return {};
-  // Filled impulses would pass for correlated noise.
-  const bool any_spectrum = kind == NoiseKind::mixed && !has_impulses(model.found);
-  const NoiseSpectra spectra = noise_spectra(samples, corners, range.span(), any_spectrum);
-  model.spectra = spectra.spectra;
-  model.found.correlated = spectra.correlated;
-  model.textured = spectra.textured;
-  if (spectra.crowded) {
-    return {samples.size(), constant_curve(spectra.variance * square<double>(range.span()))};
+void name_noise(const DenoiseOptions& options, NoiseModel& model) {
+  Noise& found = model.found;
+  if (model.noiseless) found = {};
+  found.sigma = model.noiseless ? 0 : model.unit;
+  found.salt_and_pepper = model.impulses.pepper + model.impulses.salt;
+  found.random_impulses = model.impulses.random;
+  if (found.salt_and_pepper + found.random_impulses > 0) {
+    found.kind = model.noiseless ? NoiseKind::impulse : NoiseKind::mixed;
   }
-
-  if (spectra.correlated) {
-    std::vector<NoiseCurve> curves = fit_curves(samples, corners, range, camera_noise_curve);
-    const Planes stabilised = planes_of(samples.size(), [&](std::size_t c) {
-      return Stabiliser(curves[c].variance, range, {}).forward(samples[c]);
-    });
-    const NoiseSpectra again = noise_spectra(stabilised, corners, 1, true);
-    model.spectra = again.spectra;
-    for (NoiseCurve& curve : curves) curve.scale(std::max(again.variance, 1e-4));
-    return curves;
-  }
-  if (kind == NoiseKind::gaussian) {
-    return fit_curves(samples, corners, range, [](const auto& levels, ValueRange /*range*/) {
-      return constant_curve(levels);
-    });
-  }
-
-  // Where photons are few, a zero is a count like any other, and not a clipped value.
-  const std::vector<cv::Point> with_zeros = usable_patches(samples, range, {.high = true});
-  if (kind == NoiseKind::poisson) return fit_curves(samples, with_zeros, range, photon_curve);
-  if (with_zeros.size() > corners.size() * 11 / 10) {
-    std::vector<NoiseCurve> curves = fit_curves(samples, with_zeros, range, white_noise_curve);
-    const auto counts_photons = [&](const NoiseCurve& curve) {
-      return curve.shape == NoiseCurve::Shape::photon &&
-             curve.variance(range.low) <= std::max(curve.typical / 4, 0.5);
-    };
-    if (std::ranges::all_of(curves, counts_photons)) return curves;
-  }
-  return fit_curves(samples, corners, range, white_noise_curve);
-}
-
-double typical_sigma(const std::vector<NoiseCurve>& curves) {
-  double sum = 0;
-  for (const NoiseCurve& curve : curves) sum += curve.typical;
-  return std::sqrt(sum / curves.size());
-}
-
-/// Beside impulses or holes, less noise than this is the picture's own, and stays.
-double most_grain(const cv::Mat& image, const NoiseModel& model, double contrast) {
-  const double texture = model.textured ? std::min(0.25 * contrast, 0.045 * model.range.span()) : 0;
-  const double in_photographs = image.depth() == CV_8U ? 0.022 * model.range.span() : 0;
-  return std::max({grain * contrast, texture, in_photographs});
-}
-
-NoiseKind kind_of(const NoiseModel& model, const std::vector<NoiseCurve>& curves) {
-  if (has_impulses(model.found)) {
-    return model.noiseless ? NoiseKind::impulse : NoiseKind::mixed;
-  }
-  const auto photon_curves =
-      std::ranges::count(curves, NoiseCurve::Shape::photon, &NoiseCurve::shape);
-  return 2 * photon_curves > std::ssize(curves) ? NoiseKind::poisson : NoiseKind::gaussian;
+  found.kind = options.noise.value_or(found.kind);
 }
 
 }  // namespace
 
 NoiseModel measure_noise(const cv::Mat& image, const DenoiseOptions& options) {
   NoiseModel model{.range = value_range(image, options.mask)};
-  const Repaired repaired = repair(representative_samples(image, options.mask), options, model);
-  const std::size_t colours = repaired.planes.size();
+  Observation seen(representative_samples(image, options.mask), model.range);
+  const bool sigma_says_all = options.sigma && options.noise.value_or(NoiseKind::gaussian) == NoiseKind::gaussian;
+  Cells cells;
+  if (!sigma_says_all && std::min(image.cols, image.rows) >= least_side) cells = measure_cells(seen);
 
-  const auto set_white = [&](double variance) {
-    model.spectra.resize(colours);
-    for (Spectrum& spectrum : model.spectra) spectrum.fill(1);
-    model.found.correlated = false;
-    return std::vector(colours, constant_curve(variance));
-  };
-
-  std::vector<NoiseCurve> curves = set_white(0);
-  if (options.noise != NoiseKind::impulse &&
-      (!options.sigma || options.noise == NoiseKind::poisson)) {
-    std::vector<NoiseCurve> measured =
-        measure_curves(repaired.planes, options.noise.value_or(NoiseKind::mixed), model);
-    model.measured = !measured.empty() || options.sigma || model.range.span() == 0;
-    if (!measured.empty()) curves = std::move(measured);
-    // Filled samples have next to no noise at high frequencies.
-    for (NoiseCurve& curve : curves) curve.scale(1 / std::max(1 - repaired.filled, 0.1));
-  }
-  const double measured = typical_sigma(curves);
-  if (options.sigma && measured == 0) {
-    curves = set_white(square(*options.sigma));
-  } else if (options.sigma) {
-    for (NoiseCurve& curve : curves) curve.scale(square(*options.sigma / measured));
+  const bool impulsive = options.noise == NoiseKind::impulse || options.noise == NoiseKind::mixed;
+  if (!cells.all.empty() && (impulsive || !options.noise)) {
+    model.impulses = find_impulses(cells, seen, impulsive);
+    if (model.impulses.pepper + model.impulses.salt > 0) {
+      seen = model.observe(seen.samples);
+      cells = measure_cells(seen);
+    }
   }
 
-  const bool inpaints =
-      (has_impulses(model.found) || !options.mask.empty()) && !options.noise && !options.sigma;
-  const bool only_grain = measured < most_grain(image, model, repaired.contrast);
-  // Below this, noise is lost in the rounding of floats.
-  model.noiseless = typical_sigma(curves) <= 1e-7 * model.range.span() || (inpaints && only_grain);
+  std::erase_if(cells.all, [](const Cell& cell) { return !(cell.weight() > 0); });
+  model.measured = cells.size.area() > 0 || options.sigma || model.range.span() == 0;
+  double sigma = 0;
+  if (!cells.all.empty() && options.noise != NoiseKind::impulse) {
+    sigma = pool_cells(cells.all, seen.samples.size(), options, model);
+  }
+  if (sigma == 0) model.variance = {{0}, {1}};
+  model.unit = options.strength * options.sigma.value_or(sigma);
+  if (sigma > 0 && !options.sigma && !options.noise) {
+    model.unit *= unwanted_share(sigma, cells.all, seen, image.depth() == CV_8U, model);
+  }
+
+  model.noiseless = model.unit <= least_noise * model.range.span();
   if (model.noiseless) {
-    const double contrast = std::max(repaired.contrast, 0.01 * model.range.span());
-    curves = set_white(contrast > 0 ? square(grain * contrast) : 1);
+    const double contrast = std::max(contrast_of(seen.filled), 0.01 * model.range.span());
+    model.unit = contrast > 0 ? grain_of_contrast * contrast : 1;
+    model.variance = {{0}, {square(model.unit)}};
+    model.spectrum = {};
+  } else {
+    model.variance.scale(square(model.unit / (sigma > 0 ? sigma : 1)));
+    // Zero photons are a count like any other, and a camera's noise is averaged with its clipping.
+    const bool counts = options.noise.value_or(model.found.kind) == NoiseKind::poisson;
+    if (!counts && !model.found.correlated) model.clipping = clipping_of(seen);
   }
-
-  model.unit = typical_sigma(curves);
-  model.found.sigma = model.noiseless ? 0 : model.unit;
-  model.found.kind = options.noise.value_or(kind_of(model, curves));
-  for (std::size_t c = 0; c < colours; ++c) {
-    const bool clips = !model.noiseless && !model.found.correlated;
-    model.found.depends_on_level |= curves[c].shape != NoiseCurve::Shape::constant;
-    model.stabilisers.emplace_back(
-        curves[c].variance, model.range,
-        clips ? clipping_of(repaired.planes[c], curves[c], model.range) : Clipping{});
-  }
+  name_noise(options, model);
   return model;
 }
 

@@ -12,6 +12,9 @@ struct Polyline {
   std::vector<double> y;
 
   double operator()(double at) const;
+  void scale(double factor) {
+    for (double& value : y) value *= factor;
+  }
 };
 
 /// The ends of the range at which noise was cut off.

@@ -67,7 +67,7 @@ class DenoiseJob final : public Job {
   /// Of the first of those. The others are built as they are solved.
   std::shared_ptr<const Denoiser> first_;
   SolveOptions first_defaults_;
-  double first_step_ = 1;
+  DenoiseModel first_model_;
   std::vector<DenoiseResult> results_;
   std::vector<DenoiseModel> models_;
   /// The least difference that shows in the plane that is shown.

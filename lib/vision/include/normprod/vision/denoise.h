@@ -18,8 +18,9 @@ enum class NoiseKind { gaussian, poisson, impulse, mixed };
 
 std::string_view name(NoiseKind kind);
 
-/// How much work goes into the BM3D estimate that the data term draws on. With `none` the
-/// data are the noisy pixels alone: the textbook model.
+/// How much the model learns from the patches around each pixel. `none` is the textbook model; under
+/// `quick` a network predicts the model; `standard` blends BM3D's estimate in; and `thorough` takes
+/// the mean of eight predictions too.
 enum class PatchEffort { none, quick, standard, thorough };
 
 /// Whatever is unset is found from the image.
@@ -27,10 +28,13 @@ struct DenoiseOptions {
   std::optional<NoiseKind> noise;
   /// The noise's standard deviation, in the image's units. Without `noise` it means Gaussian noise.
   std::optional<double> sigma;
+  /// Scales the noise that was found or given.
+  double strength = 1;
   /// Of the image's size, CV_8UC1. Zero marks pixels to fill in.
   cv::Mat mask;
-  PatchEffort patches = PatchEffort::standard;
-  /// Distances are counted in labels; `DenoiseModel::label_step` says how far apart those lie.
+  PatchEffort patches = PatchEffort::quick;
+  /// Anything but an untruncated quadratic calls for the textbook model. Its distances are counted in
+  /// labels, and `DenoiseModel::label_step` says how far apart those lie.
   std::optional<Penalty> penalty;
   std::optional<double> weight;
   std::optional<double> truncation;
@@ -64,10 +68,14 @@ struct Noise {
 std::string describe(const Noise& noise);
 
 struct DenoiseModel {
+  /// The learned model is Gaussian: its labels are real numbers, and its result is the same at any ε.
+  /// The labels of a label image are its own values.
+  enum class Kind { learned, textbook, labels };
+
+  Kind kind = Kind::learned;
   int labels = 0;
   Smoothness smoothness;
-  /// The typical distance between two labels, in the image's units. A label image has none: its
-  /// labels are its own values.
+  /// In the textbook model: the typical distance between two labels, in the image's units.
   std::optional<double> label_step;
   Update update = Update::round_trip;
 };
@@ -76,8 +84,9 @@ struct DenoiseResult {
   /// Of the input's size and channels: the MAP labeling at ε = 0, else the posterior mean. A label
   /// image gets each pixel's most probable value.
   cv::Mat image;
-  /// The posterior standard deviation in the image's units; at ε = 0, that of ε = 1 as the energy's
-  /// curvature suggests it. A label image has the probability that the value is wrong, if ε > 0.
+  /// The standard deviation of each pixel's error, in the image's units. The textbook model gives its
+  /// beliefs'; at ε = 0, that of ε = 1 as the energy's curvature suggests it. A label image has the
+  /// probability that the value is wrong, if ε > 0.
   cv::Mat1f deviation;
   Summary summary;
   /// A sentence on which models the energy and the bound belong to.
@@ -103,7 +112,7 @@ class Denoiser {
   /// The ε and the limits that measure best for this model.
   SolveOptions default_options() const;
 
-  /// After an interruption, the parts not reached keep their first estimate or their input.
+  /// After an interruption, the parts not reached keep their input.
   DenoiseResult solve(const SolveOptions& options, const Progress& progress = {}) const;
   DenoiseResult solve() const { return solve(default_options()); }
 

@@ -1,0 +1,1 @@
+target_sources(normprod_solver PRIVATE duality.cpp gaussian_solver.cpp splitting.cpp)

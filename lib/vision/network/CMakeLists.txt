@@ -1,0 +1,1 @@
+target_sources(normprod_vision PRIVATE convolution.cpp network.cpp)

@@ -1,0 +1,1 @@
+"""Fits the networks that are built into the library. docs/training.md describes the method."""

@@ -1,0 +1,1 @@
+"""The denoiser's two networks, and the examples that they learn from."""
