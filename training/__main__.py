@@ -15,7 +15,7 @@ from training.pictures import Photographs
 
 ROOT = Path(__file__).parent.parent
 NETWORKS = {
-    "field": (field_network.layout, field_network.loss, 60_000, 1e-3),
+    "field": (field_network.layout, field_network.loss, 50_000, 1e-3),
     "noise": (noise_network.layout, noise_network.loss, 13_000, 1.5e-3),
 }
 
@@ -24,7 +24,7 @@ def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("training/run", description=__doc__)
     parser.add_argument("photographs", type=Path, help="a folder of clean photographs")
     parser.add_argument(
-        "--checkpoints", type=Path, default=ROOT / "build/checkpoints", help="where a run that was stopped carries on from"
+        "--checkpoints", type=Path, default=ROOT / "build-training/checkpoints", help="where a run that was stopped carries on from"
     )
     parser.add_argument("--into", type=Path, default=ROOT, help="the tree that gets the results")
     parser.add_argument("--length", type=float, default=1, help="multiplies the number of steps")

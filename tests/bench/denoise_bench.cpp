@@ -95,15 +95,15 @@ void all_sizes(Benchmark* run) {
   one_size(run->Args({64, 64, 1})->Args({512, 512, 3})->Args({1619, 1619, 1}));
 }
 
-BENCHMARK_CAPTURE(denoise, default, gaussian, PatchEffort::standard)->Apply(all_sizes);
+BENCHMARK_CAPTURE(denoise, default, gaussian, PatchEffort::quick)->Apply(all_sizes);
 BENCHMARK(denoise_by_opencv)->Apply(all_sizes);
-BENCHMARK_CAPTURE(denoise, fast, gaussian, PatchEffort::quick)->Apply(one_size);
+BENCHMARK_CAPTURE(denoise, with_patches, gaussian, PatchEffort::standard)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, accurate, gaussian, PatchEffort::thorough)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, plain, gaussian, PatchEffort::none)->Apply(one_size);
-BENCHMARK_CAPTURE(denoise, salt_and_pepper, salt_and_pepper, PatchEffort::standard)
+BENCHMARK_CAPTURE(denoise, salt_and_pepper, salt_and_pepper, PatchEffort::quick)
     ->Apply(one_size);
-BENCHMARK_CAPTURE(denoise, mixed, mixed, PatchEffort::standard)->Apply(one_size);
-BENCHMARK_CAPTURE(denoise, photograph, gaussian, PatchEffort::standard)->Apply(photograph);
+BENCHMARK_CAPTURE(denoise, mixed, mixed, PatchEffort::quick)->Apply(one_size);
+BENCHMARK_CAPTURE(denoise, photograph, gaussian, PatchEffort::quick)->Apply(photograph);
 BENCHMARK(denoise_noise_estimation)->Apply(photograph);
 BENCHMARK_CAPTURE(denoise_batch, first_run, false)->Apply(small_items);
 BENCHMARK_CAPTURE(denoise_batch, rerun, true)->Apply(small_items);

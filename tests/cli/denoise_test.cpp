@@ -22,14 +22,18 @@ TEST_CASE("denoise says what it found, and writes the picture and its uncertaint
   CHECK(doubt.size() == read_image(folder / "out.png").size());
 }
 
-TEST_CASE("--gap stops denoise on the free energy's gap, summed over the channels") {
+TEST_CASE("--gap stops denoise on the gap that suits its model, summed over the channels") {
   const UserFolder folder;
   REQUIRE(folder.shell("convert noisy.png -crop 64x64+0+0 +repage small.png").status == 0);
-  const auto report = folder.report("denoise small.png --gap 0.01");
-  CHECK(report["stop_reason"] == "gap");
-  CHECK(report["free_energy_gap"] <= 0.01);
-  CHECK(report["free_energy_bound"] <= report["free_energy"]);
-  CHECK(!folder.report("denoise small.png").contains("free_energy"));
+  const auto learned = folder.report("denoise small.png --gap 1e-6 --epsilon 1");
+  CHECK(learned["stop_reason"] == "gap");
+  CHECK(learned["relative_gap"] <= 1e-6);
+  CHECK_THAT(learned["findings"].dump(), ContainsSubstring("at any ε"));
+
+  const auto plain = folder.report("denoise small.png --preset plain --gap 0.01 --epsilon 1");
+  CHECK(plain["stop_reason"] == "gap");
+  CHECK(plain["free_energy_gap"] <= 0.01);
+  CHECK(plain["free_energy_bound"] <= plain["free_energy"]);
 }
 
 TEST_CASE("flags override the noise found, and the preset's model") {

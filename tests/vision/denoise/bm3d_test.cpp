@@ -53,12 +53,11 @@ TEST_CASE("groups hold the nearest patches, as a full search finds them") {
   });
 }
 
-TEST_CASE("a lone patch is shrunk as OpenCV's DCT says, each frequency by its own noise") {
+TEST_CASE("a lone patch is shrunk as OpenCV's DCT says") {
   const bool wiener = GENERATE(false, true);
   const cv::Mat1f noisy = random_plane({8, 8}, 10);
   const cv::Mat1f pilot = wiener ? cv::Mat1f(noisy.t()) : cv::Mat1f();
-  Spectrum noise;
-  for (int k = 0; k < patch_area; ++k) noise[k] = 1.0F + k;
+  constexpr float noise = 30;
 
   cv::Mat1f coefficients;
   cv::Mat1f guide;
@@ -66,7 +65,7 @@ TEST_CASE("a lone patch is shrunk as OpenCV's DCT says, each frequency by its ow
   cv::dct(wiener ? pilot : noisy, guide);
   for (int k = 1; k < patch_area; ++k) {
     const float power = square(guide(k));
-    coefficients(k) *= wiener ? power / (power + noise[k]) : static_cast<float>(power > noise[k]);
+    coefficients(k) *= wiener ? power / (power + noise) : static_cast<float>(power > noise);
   }
   cv::Mat1f expected;
   cv::idct(coefficients, expected);
@@ -84,15 +83,11 @@ TEST_CASE("with no noise the filter returns its input, at any size") {
   const cv::Size size =
       GENERATE(cv::Size(1, 1), cv::Size(9, 1), cv::Size(2, 23), cv::Size(133, 14));
   const Planes image{random_plane(size, 100)};
-  std::vector<Spectrum> noise(1);
-  noise[0].fill(1e-8F);
   for_each_instruction_set([&] {
     for (const int first_lattice : {0, 5, 15}) {
-      const Bm3dPass pass{{16, 32}, 1, first_lattice};
-      const PatchEstimate estimate =
-          bm3d_pass(image, first_lattice == 0 ? Planes{} : image, noise, pass, {});
-      CHECK(cv::norm(estimate.planes[0], image[0], cv::NORM_INF) < 1e-3);
-      CHECK(cv::countNonZero(estimate.support) == size.area());
+      const Bm3dPass pass{{16, 32}, 1, first_lattice, 1e-8F};
+      const Planes estimate = bm3d_pass(image, first_lattice == 0 ? Planes{} : image, pass, {});
+      CHECK(cv::norm(estimate[0], image[0], cv::NORM_INF) < 1e-3);
     }
   });
 }

@@ -114,24 +114,45 @@ TEST_CASE("the solver earns its place, and more effort gives more") {
     const auto score = [&](const DenoiseOptions& options) {
       return psnr(denoised(noisy, options), clean);
     };
-    const double standard = score({});
-    CHECK(standard > score({.weight = 0}) + 0.05);
-    CHECK(standard > score({.patches = PatchEffort::quick}));
+    const double usual = score({});
+    CHECK(usual > score({.weight = 0}) + 3);
+    CHECK(usual < score({.patches = PatchEffort::thorough}));
     const DenoiseResult plain = Denoiser(noisy, {.patches = PatchEffort::none}).solve();
     CHECK(plain.summary.relative_gap() <= 0.01);
     CHECK(psnr(plain.image, clean) > psnr(noisy, clean) + 7);
   }
 }
 
-TEST_CASE("every temperature solves one model, and the deviation is the size of the error") {
+TEST_CASE("the default run is certified, and two deviations cover most errors") {
+  const Denoiser denoiser(with_gaussian_noise(grey(), 25), {.deviation = true});
+  const DenoiseResult usual = denoiser.solve();
+  const DenoiseResult exact = denoiser.solve({.relative_gap = 1e-7});
+  CHECK(usual.summary.relative_gap() <= 0.01);
+  CHECK(exact.summary.relative_gap() <= 1e-7);
+  CHECK(usual.summary.lower_bound <= exact.summary.energy);
+  CHECK(psnr(usual.image, grey()) == Approx(psnr(exact.image, grey())).margin(0.02));
+  const cv::Mat covered = cv::abs(cv::Mat1f(usual.image) - cv::Mat1f(grey())) <= 2 * usual.deviation + 0.5;
+  CHECK(cv::mean(covered)[0] / 255 == Approx(0.94).margin(0.04));
+}
+
+TEST_CASE("the strength scales what is removed") {
+  const cv::Mat noisy = with_blotchy_noise(colour());
+  const auto removed = [&](double strength) {
+    return cv::norm(denoised(noisy, {.strength = strength}), noisy);
+  };
+  CHECK(removed(0) == 0);
+  CHECK(removed(0.5) < 0.9 * removed(1));
+  CHECK(removed(2) > 1.1 * removed(1));
+}
+
+TEST_CASE("every temperature solves one textbook model") {
   const cv::Mat noisy = with_gaussian_noise(grey(), 25);
-  const Denoiser denoiser(noisy, {.deviation = true});
+  const Denoiser denoiser(noisy, {.patches = PatchEffort::none, .deviation = true});
   const DenoiseResult map = denoiser.solve({.max_iterations = 20});
-  const DenoiseResult mean = denoiser.solve();
+  const DenoiseResult mean = denoiser.solve({.epsilon = 1, .max_iterations = 20});
   CHECK(mean.summary.lower_bound <= map.summary.energy);
   CHECK(map.summary.energy < mean.summary.energy);
-  CHECK(psnr(mean.image, grey()) > psnr(map.image, grey()));
-  CHECK(cv::norm(mean.deviation) == Approx(cv::norm(mean.image, grey())).epsilon(0.6));
+  CHECK(cv::checkRange(mean.deviation, true, nullptr, 1e-3));
   CHECK(cv::checkRange(map.deviation));
 }
 
@@ -198,7 +219,7 @@ TEST_CASE("any size and type comes back with its alpha, and unchanged if there i
   cv::Mat image(size, type);
   cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, CV_MAT_DEPTH(type) == CV_8U ? 256 : 65536);
   CHECK(largest_difference(denoised(image, {.sigma = 0.01, .weight = 0}), image) < 0.5);
-  for (const PatchEffort effort : {PatchEffort::none, PatchEffort::standard}) {
+  for (const PatchEffort effort : {PatchEffort::none, PatchEffort::quick, PatchEffort::standard}) {
     const cv::Mat result = denoised(image, {.patches = effort});
     REQUIRE(result.type() == type);
     CHECK(cv::checkRange(result));
@@ -235,7 +256,7 @@ TEST_CASE("masked and NaN pixels are filled, whatever they held") {
 
 TEST_CASE("binary and label images keep their values") {
   const int labels = GENERATE(2, 5);
-  const PatchEffort effort = GENERATE(PatchEffort::none, PatchEffort::standard);
+  const PatchEffort effort = GENERATE(PatchEffort::none, PatchEffort::quick);
   const cv::Mat1b clean = label_map(labels);
   const cv::Mat noisy =
       with_impulses(clean, 0.25, [&](cv::RNG& random) { return 10 + 30 * random(labels); });
@@ -243,7 +264,8 @@ TEST_CASE("binary and label images keep their values") {
   CHECK(std::set(result.begin(), result.end()) == std::set(clean.begin(), clean.end()));
   CHECK(cv::countNonZero(result != clean) < cv::countNonZero(noisy != clean) / 8);
   CHECK(largest_difference(denoised(clean, {.patches = effort}), clean) == 0);
-  CHECK(Denoiser(photon_counts(grey(), 4), {.patches = effort}).model().label_step);
+  CHECK(Denoiser(photon_counts(grey(), 4), {.patches = effort}).model().kind !=
+        DenoiseModel::Kind::labels);
 }
 
 TEST_CASE("tiles leave no seams, not even across a wide hole") {
@@ -252,7 +274,7 @@ TEST_CASE("tiles leave no seams, not even across a wide hole") {
   cv::Mat1b mask(clean.size(), 255);
   mask({60, 80, 280, 80}) = 0;
   const cv::Mat noisy = with_gaussian_noise(clean, 20);
-  DenoiseOptions options{.mask = mask, .patches = PatchEffort::quick};
+  DenoiseOptions options{.mask = mask};
   const cv::Mat whole = denoised(noisy, options);
   options.max_memory = 98'000'000;
   const DenoiseResult tiled = Denoiser(noisy, options).solve();
@@ -281,7 +303,7 @@ TEST_CASE("an interruption at any point gives a result no worse than the input")
   const double stop = GENERATE(0.0, 0.1, 0.3, 0.6);
   const cv::Mat noisy = with_gaussian_noise(colour(), 25);
   const Progress progress([&](double share) { return share < stop; });
-  const Denoiser denoiser(noisy, {.patches = PatchEffort::quick}, progress.part(0, 0.5));
+  const Denoiser denoiser(noisy, {}, progress.part(0, 0.5));
   const DenoiseResult result = denoiser.solve(denoiser.default_options(), progress.part(0.5, 1));
   CHECK(result.summary.stop_reason == StopReason::interrupted);
   CHECK(result.summary.lower_bound <= result.summary.energy);
