@@ -6,6 +6,7 @@ project(normprod
 
 option(NORMPROD_VISION "Build the image libraries and the program, which need OpenCV"
   ${PROJECT_IS_TOP_LEVEL})
+option(NORMPROD_PYTHON "Build the Python package, which needs nanobind and NumPy" OFF)
 option(NORMPROD_TESTS "Build the tests and the benchmarks" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -13,14 +14,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/targets.cmake)
-
-find_package(TBB REQUIRED)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-if(NORMPROD_VISION)
-  find_package(OpenCV REQUIRED COMPONENTS core imgproc features2d calib3d)
-  find_package(nlohmann_json REQUIRED)
-endif()
+include(cmake/dependencies.cmake)
 
 add_subdirectory(lib/core)
 add_subdirectory(lib/model)
@@ -31,6 +25,18 @@ if(NORMPROD_VISION)
   add_subdirectory(lib/vision)
   add_subdirectory(lib/render)
   add_subdirectory(lib/jobs)
+endif()
+
+if(NORMPROD_PYTHON)
+  add_subdirectory(python)
+endif()
+
+# A wheel holds the Python package alone.
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+if(NORMPROD_VISION)
   add_subdirectory(app)
   add_custom_target(samples ALL)
   add_subdirectory(samples)

@@ -1,4 +1,4 @@
-find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
+normprod_find(Boost CONFIG COMPONENTS program_options)
 
 # All but `main`, so that tests and fuzzers can link it.
 add_library(normprod_app STATIC

@@ -29,3 +29,8 @@ if(NORMPROD_VISION)
     add_subdirectory(install)
   endif()
 endif()
+
+if(NORMPROD_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()

@@ -15,8 +15,8 @@ from training.pictures import Photographs
 
 ROOT = Path(__file__).parent.parent
 NETWORKS = {
-    "field": (field_network.layout, field_network.loss, 50_000, 1e-3),
     "noise": (noise_network.layout, noise_network.loss, 13_000, 1.5e-3),
+    "field": (field_network.layout, field_network.loss, 50_000, 1e-3),
 }
 
 

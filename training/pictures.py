@@ -88,6 +88,16 @@ def stripes(random: Generator, photograph: Image) -> Image:
     return as_image(photograph + region * (cloth - photograph)).clip(0, 1)
 
 
+def felt(random: Generator, photograph: Image) -> Image:
+    """Felt, sand and grass: a grain that is much like noise, on a part of a photograph."""
+    side = len(photograph)
+    widths = log_uniform(random, 0.4, 1.3), log_uniform(random, 0.4, 1.3)
+    grain = as_image(cv2.GaussianBlur(normal(random, side, side), (0, 0), widths[0], None, widths[1]))
+    region = (6 * smooth_field(random, side, 3) + 1).clip(0, 1)
+    contrast = log_uniform(random, 0.03, 0.3) / grain.std()
+    return as_image(photograph * (1 + contrast * region * grain[..., None])).clip(0, 1)
+
+
 def lettering(random: Generator, side: int) -> Image:
     ink, size = np.zeros((side, side), np.uint8), log_uniform(random, 0.25, 1)
     letters = list(string.ascii_letters + string.digits + ".,:;-'" * 3 + " " * 16)

@@ -79,8 +79,8 @@ Command denoise_command() {
       .description =
           "Finds the kind and the level of the noise, and removes it. The output keeps the image's "
           "size, pages, channels, bit depth, alpha and metadata, in any format that holds them: "
-          ".png, .tif, .jpg, .webp, .bmp, .fits, .pgm, .ppm, .pfm or .npy. By default it is the "
-          "posterior mean at --epsilon 1. A binary or label image keeps its values.",
+          ".png, .tif, .jpg, .webp, .bmp, .fits, .pgm, .ppm, .pfm or .npy. A network predicts "
+          "a Gaussian MRF, whose optimum is the result. A binary or label image keeps its values.",
       .options = denoise_options() + batch_options(),
       .examples = {{"Denoise a photograph", "denoise noisy.png -o denoised.png"},
                    {"Fill in what a mask marks", "denoise clean.png --mask mask.png -o filled.png"},

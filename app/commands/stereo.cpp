@@ -33,14 +33,7 @@ StereoInputs read_inputs(const Request& request) {
   const std::vector<Path>& views = request.operands;
   tbb::parallel_invoke([&] { inputs.left = read_image(views.front()); },
                        [&] { inputs.right = views.size() > 1 ? read_image(views[1]) : cv::Mat(); });
-  const std::vector<std::string> paths = request.settings.all("calibration");
-  require<UsageError>(paths.size() <= 2, "--calibration takes one file or two");
-  if (paths.empty()) return inputs;
-  std::vector<CalibrationFile> files(paths.size());
-  std::ranges::transform(paths, files.begin(), CalibrationFile::read);
-  const cv::Size size = view_size(inputs.left, request.settings);
-  inputs.calibration =
-      read_calibration(files, {size.width, size.height, colour_count(inputs.left) == 3});
+  inputs.calibration = calibration_named(request.settings, inputs.left);
   return inputs;
 }
 

@@ -16,14 +16,6 @@ if(NOT NORMPROD_VISION)
   return()
 endif()
 
-find_package(EXPAT REQUIRED)
-find_package(TIFF 4.5 REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(IMAGING REQUIRED IMPORTED_TARGET GLOBAL vips>=8.13 cfitsio)
-pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET GLOBAL libzip)
-
 normprod_add_library(io
   image/bmp.cpp
   image/fits.cpp

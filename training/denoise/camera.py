@@ -60,7 +60,7 @@ class Processing:
 
 
 def photograph(random: Generator, scene: Image) -> tuple[Image, Image]:
-    """The scene through a random camera: without noise, and with."""
+    """The scene through a random camera: the mean of many shots, and one."""
     mixing = as_image(random.uniform(0.3, 1, (3, 3)) * (1 - np.eye(3)) * random.uniform(0, 0.5))
     demosaicing = int(random.choice(DEMOSAICING))
     read_noise = log_uniform(random, 0.0006, 0.012 if random.random() < 0.8 else 0.05)
@@ -80,8 +80,13 @@ def photograph(random: Generator, scene: Image) -> tuple[Image, Image]:
     balance = mosaic(np.broadcast_to(gains, scene.shape))
     deviation = np.sqrt(shot_noise * raw.clip(0) * balance + (read_noise * balance) ** 2)
     clean = processing.develop(raw)
-    noise = processing.develop(raw + deviation * normal(random, *raw.shape)) - clean
-    if in_camera:  # Its own denoising, which spares the picture's edges.
+    draw = deviation * normal(random, *raw.shape)
+    noise, opposite = (processing.develop(raw + each) - clean for each in (draw, -draw))
+    # Clipping and the tone curve bias the noise. The mean of many shots has that bias too.
+    bias = blur((noise + opposite) / 2, 3)
+    clean, noise = clean + bias, noise - bias
+    if in_camera:  # Its own denoising, which spares the picture's edges but for their colours.
+        clean[..., 1:] = blur(clean, random.uniform(0.5, 1.3))[..., 1:]
         blotches = blur(noise, log_uniform(random, 0.8, 4.5))[..., 1:]
         noise = np.dstack([blur(noise[..., 0], random.uniform(0.3, 0.8)), blotches])
     clean, noisy = (

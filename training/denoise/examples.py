@@ -202,6 +202,8 @@ def scene(random: Generator, photographs: Photographs, side: int, recipe: Recipe
         return pictures.screen(random, side)
     if draw < 0.16 and recipe.damage in (None, with_gaps):
         return pictures.stars(random, side)
+    if draw > (0.8 if recipe.corruption is from_camera else 0.96):
+        return pictures.felt(random, photograph)
     return photograph
 
 

@@ -87,12 +87,12 @@ def loss(photographs: Photographs, network: Network, random: Generator) -> Tenso
     examples = draw_examples(random, photographs, RESTORATION, COUNT, SIDE, random.random() < 0.45)
     samples, state = map(features.stacked, zip(*map(features.observed, examples), strict=True))
     clean = features.stacked([each.clean for each in examples])
-    noise = describe(examples, samples, state).blurred(random)
+    noise = describe(examples, samples, state).blurred(random, samples)
     restored = restore(network, samples, state, noise.level, noise.traits)
 
     errors = (restored.colours - clean).square().mean(1, keepdim=True)
     # Flat pictures would otherwise offer gains without end.
-    floor = 0.04 * (samples - clean).square().mean((1, 2, 3)).minimum(noise.level.square().mean((1, 2, 3)))
+    floor = 0.07 * (samples - clean).square().mean((1, 2, 3)).minimum(noise.level.square().mean((1, 2, 3)))
     psnr = (errors.mean((1, 2, 3)) + floor + 1e-9).log().mean()
     relative = errors.detach() / F.interpolate(noise.level, scale_factor=2).square() + 1e-3
     surprise = restored.log_deviation + 2.5 * (relative * (-2 * restored.log_deviation).exp() / 3).log1p()

@@ -29,13 +29,16 @@ class NoiseTruth:
     def level(self) -> Tensor:
         return F.interpolate(self.cell_levels, scale_factor=CELL // 2, mode="bilinear")
 
-    def blurred(self, random: Generator) -> "NoiseTruth":
-        """As an estimate would be: a little off, and partly pooled over the picture."""
+    def blurred(self, random: Generator, samples: Tensor) -> "NoiseTruth":
+        """As an estimate would be: a little off, and mostly a function of the brightness."""
         count = len(self.traits)
         logs = self.cell_levels.log()
-        pooled = torch.from_numpy(as_image(random.uniform(0, 0.5, (count, 1, 1, 1))))
+        light = (F.avg_pool2d(samples.mean(1, keepdim=True), CELL).clamp(0) + 0.02).log()
+        light -= light.mean((2, 3), keepdim=True)
+        slope = (light * logs).sum((2, 3), keepdim=True) / (light.square().sum((2, 3), keepdim=True) + 0.5)
+        pooled = torch.from_numpy(as_image(random.uniform(0.5, 1, (count, 1, 1, 1))))
         spread = torch.where(self.exact, 0.02, 0.15) + 0.4 * self.traits[:, 4]
-        logs = logs.lerp(logs.mean((2, 3), keepdim=True), pooled)
+        logs = logs.lerp(logs.mean((2, 3), keepdim=True) + slope * light, pooled)
         logs += (spread * torch.from_numpy(normal(random, count))).view(-1, 1, 1, 1)
         traits = self.traits.clone()
         traits[:, :3] += 0.12 * torch.from_numpy(normal(random, count, 3)) * (traits[:, :3] != 0)

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 namespace normprod {
 
@@ -159,6 +160,13 @@ cv::Mat read_map(const Path& path) {
 
 cv::Mat decode_image(const Path& path, std::string_view bytes) {
   return only_page(path, decode_image_file(path, bytes)).planes[0];
+}
+
+cv::Mat swap_red_and_blue(const cv::Mat& image) {
+  if (image.channels() < 3) return image;
+  cv::Mat swapped;
+  cv::cvtColor(image, swapped, image.channels() == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA);
+  return swapped;
 }
 
 bool is_image_name(const Path& path) { return format_named(path) != nullptr; }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
 
 namespace normprod::codecs {
 namespace {
@@ -53,13 +52,6 @@ cv::Mat converted(const cv::Mat& image, int depth, double scale) {
   cv::Mat result;
   image.convertTo(result, depth, scale);
   return result;
-}
-
-cv::Mat swap_red_and_blue(const cv::Mat& image) {
-  if (image.channels() < 3) return image;
-  cv::Mat swapped;
-  cv::cvtColor(image, swapped, image.channels() == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA);
-  return swapped;
 }
 
 SampleType type_of_depth(int depth) {

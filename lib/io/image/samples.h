@@ -1,5 +1,6 @@
 #pragma once
 
+#include <normprod/io/image.h>
 #include <normprod/io/image_file.h>
 
 #include <span>
@@ -13,9 +14,6 @@ inline int full_scale(int depth) { return depth == CV_8U ? 255 : 65535; }
 
 /// Shares the image if there is nothing to do.
 cv::Mat converted(const cv::Mat& image, int depth, double scale = 1);
-
-/// RGB to BGR, or back. Grey images are shared, not copied.
-cv::Mat swap_red_and_blue(const cv::Mat& image);
 
 /// The type that `depth` holds in full.
 SampleType type_of_depth(int depth);

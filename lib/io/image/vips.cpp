@@ -26,8 +26,10 @@ constexpr std::pair<Kind, const char*> fields[] = {{Kind::profile, VIPS_META_ICC
 
 void start_vips() {
   // With no home it finds no plug-ins, such as ImageMagick, which take most of its start-up.
+  const bool has_home = g_getenv("VIPSHOME") != nullptr;
   g_setenv("VIPSHOME", "/nonexistent", /*overwrite=*/FALSE);
   require<std::runtime_error>(VIPS_INIT("normprod") == 0, "libvips did not start");
+  if (!has_home) g_unsetenv("VIPSHOME");  // Our host's child processes must not inherit it.
   vips_block_untrusted_set(TRUE);
   // The codecs are serial, and a cached operation would outlive the bytes that it reads.
   vips_concurrency_set(1);

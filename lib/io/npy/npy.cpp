@@ -96,6 +96,7 @@ Buffer<T> to_c_order(const Buffer<T>& stored, const Shape& shape) {
 /// Gives up at the first value that `To` cannot hold, which is nearly always in the first blocks.
 template <class To, class From>
 bool try_reading_as(const NpyHeader& header, const ReadAt& read, Numbers& result) {
+  if (std::is_same_v<To, From> && header.in_place) return true;
   constexpr std::size_t block = block_bytes / sizeof(From);
   // Nothing is wider than double, so a long double is rounded.
   constexpr bool may_round = std::is_same_v<To, double> && !std::is_integral_v<From>;
@@ -129,7 +130,7 @@ Numbers read_narrowest(const NpyHeader& header, const ReadAt& read) {
   }
   throw FormatError(
       "the array holds integers of 2^53 or more, which cannot be summed exactly; scale them down, "
-      "or save floats, with infinity to forbid a label");
+      "or use floats, with infinity to forbid a label");
 }
 
 NpyArray read_array(const NpyHeader& header, const ReadAt& read) {
@@ -145,6 +146,10 @@ NpyArray read_array(const NpyHeader& header, const ReadAt& read) {
                       : header.kind == 'i' ? signed_readers.at(width)
                                            : unsigned_readers.at(width);
   return {header.shape, reader(header, read)};
+}
+
+ReadAt reader_of(std::span<const std::byte> bytes) {
+  return [bytes](std::size_t offset, void* to, std::size_t count) { std::memcpy(to, &bytes[offset], count); };
 }
 
 /// Calls `use` with the file's header and a reader of its bytes.
@@ -171,10 +176,18 @@ void write_array(OutputFiles& files, const Path& path, const Shape& shape,
 }  // namespace
 
 NpyArray parse_npy(std::string_view bytes) {
-  return read_array(parse_npy_header(bytes, bytes.size()),
-                    [&](std::size_t offset, void* to, std::size_t count) {
-                      std::memcpy(to, &bytes[offset], count);
-                    });
+  return read_array(parse_npy_header(bytes, bytes.size()), reader_of(std::as_bytes(std::span(bytes))));
+}
+
+std::optional<Numbers> narrowed(char kind, std::size_t size, std::span<const std::byte> bytes) {
+  const NpyHeader header{.kind = kind, .size = size, .count = bytes.size() / size, .in_place = true};
+  try {
+    Numbers numbers = read_array(header, reader_of(bytes)).numbers;
+    if (count_of(numbers) < header.count) return std::nullopt;
+    return numbers;
+  } catch (const FormatError& error) {
+    throw std::invalid_argument(error.what());
+  }
 }
 
 NpyArray read_npy(const Path& path) { return with_npy_file(path, read_array); }

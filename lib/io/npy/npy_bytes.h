@@ -24,6 +24,8 @@ struct NpyHeader {
   std::size_t count = 0;
   /// Of the first number in the file.
   std::size_t offset = 0;
+  /// The numbers can be used where they lie, so they are read only into another type.
+  bool in_place = false;
 };
 
 /// Checks too that a file of `file_bytes` holds every number.

@@ -44,6 +44,18 @@ Settings with_room_to_compare(Settings settings) {
   return settings;
 }
 
+cv::Size view_size(const cv::Mat& left, const Settings& settings) {
+  cv::Size size = left.size();
+  if (!settings.has("layout")) return size;
+  int& shared = settings.text("layout") == "side-by-side" ? size.width : size.height;
+  if (shared % 2 != 0) {
+    throw InvalidInput("left", fmt::format("its size is {} × {}, which has no two equal halves",
+                                           size.width, size.height));
+  }
+  shared /= 2;
+  return size;
+}
+
 /// A mask may cover the frame or the left view.
 void split_frame(StereoInputs& inputs, const Settings& settings) {
   require<UsageError>(inputs.right.empty(), "{} is for one image that holds both views",
@@ -65,16 +77,14 @@ cv::Mat fit_to_show(const cv::Mat& image, const cv::Mat& hidden) {
 
 }  // namespace
 
-cv::Size view_size(const cv::Mat& left, const Settings& settings) {
-  cv::Size size = left.size();
-  if (!settings.has("layout")) return size;
-  int& shared = settings.text("layout") == "side-by-side" ? size.width : size.height;
-  if (shared % 2 != 0) {
-    throw InvalidInput("left", fmt::format("its size is {} × {}, which has no two equal halves",
-                                           size.width, size.height));
-  }
-  shared /= 2;
-  return size;
+std::optional<Calibration> calibration_named(const Settings& settings, const cv::Mat& left) {
+  const std::vector<std::string> paths = settings.all("calibration");
+  require<UsageError>(paths.size() <= 2, "{} takes one file or two", settings.spell("calibration"));
+  if (paths.empty()) return std::nullopt;
+  std::vector<CalibrationFile> files(paths.size());
+  std::ranges::transform(paths, files.begin(), CalibrationFile::read);
+  const cv::Size size = view_size(left, settings);
+  return read_calibration(files, {size.width, size.height, colour_count(left) == 3});
 }
 
 StereoJob::StereoJob(StereoInputs inputs, Settings given)

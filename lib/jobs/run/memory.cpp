@@ -45,6 +45,8 @@ std::size_t process_limit(decltype(RLIMIT_DATA) resource) {
 std::size_t machine_memory() {
   // Measured once: a job counts its own arrays, and a batch's items must all be split alike.
   static const Held held = held_now();
+  static const std::size_t physical = std::min<std::size_t>(
+      sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group_limit());
   const std::size_t stacks =
       tbb::this_task_arena::max_concurrency() *
       tbb::global_control::active_value(tbb::global_control::thread_stack_size);
@@ -52,8 +54,7 @@ std::size_t machine_memory() {
     const std::size_t rest = limit - std::min(limit, taken + allocator_bytes);
     return rest - static_cast<std::size_t>(allocator_share * static_cast<double>(rest));
   };
-  const std::size_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  return std::min({left_of(std::min(installed, control_group_limit()), held.resident),
+  return std::min({left_of(physical, held.resident),
                    left_of(process_limit(RLIMIT_DATA), held.data + stacks),
                    left_of(process_limit(RLIMIT_AS), held.address_space + stacks)});
 }

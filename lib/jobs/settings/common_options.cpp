@@ -13,9 +13,7 @@ Options common_options() {
        "convex-bethe."},
       {"gap", takes::Number{}, "G",
        "Stop once (energy - lower bound) / |energy| is at most G, or for beliefs the gap of their "
-       "free "
-       "energy. With 0, go on while anything "
-       "improves. Lifts the default iteration limit."},
+       "free energy. With 0, go on while anything improves. Lifts the default iteration limit."},
       {"residual", takes::Number{}, "R",
        "When seeking beliefs, stop once no two marginals differ by more than R. Lifts the default "
        "iteration limit."},

@@ -73,13 +73,6 @@ std::vector<ErrorFigure> errors(const FactorGraph& model, const UaiAnswer& answe
            "How far log10 Z lies from the true value."}};
 }
 
-/// In one column.
-cv::Mat1d all_probabilities(const Marginals& marginals) {
-  std::vector<double> all;
-  for (const std::vector<double>& own : marginals) all.insert(all.end(), own.begin(), own.end());
-  return cv::Mat1d(all, true);
-}
-
 void describe_beliefs(const GraphSolution& solution, const SolveOptions& options,
                       const Settings& settings, Report& report) {
   if (!solution.log_partition) return;
@@ -108,6 +101,19 @@ void describe_beliefs(const GraphSolution& solution, const SolveOptions& options
 }
 
 }  // namespace
+
+GraphInputs with_files_named(FactorGraph model, const Settings& settings) {
+  GraphInputs inputs{std::move(model)};
+  if (const auto path = settings.text("evidence")) inputs.evidence = read_uai_evidence(TextFile(*path), inputs.model);
+  if (const auto path = settings.text("truth")) inputs.truth = read_uai_answer(TextFile(*path), inputs.model);
+  return inputs;
+}
+
+std::vector<double> all_probabilities(const Marginals& marginals) {
+  std::vector<double> all;
+  for (const std::vector<double>& own : marginals) all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
 
 GraphJob::GraphJob(GraphInputs inputs, Settings given)
     : Job(std::move(given)),
@@ -165,11 +171,12 @@ Report GraphJob::solve(const SolveOptions& options, const Progress& progress) {
   if (task == Task::map) {
     outcome_ = {{.values = cv::Mat(solution.labeling, true)}, 0, "variables"};
   } else {
-    outcome_ = {{.values = all_probabilities(solution.marginals), .look = Look::quantity},
+    outcome_ = {{.values = cv::Mat(all_probabilities(solution.marginals), true), .look = Look::quantity},
                 belief_tolerance,
                 "probabilities"};
   }
   if (task == Task::mar && settings().wants_pictures) report.marginals = solution.marginals;
+  labeling_ = solution.labeling;
   answer_ = answer_to(task, std::move(solution));
   if (inputs_.truth) report.errors = errors(inputs_.model, answer_, *inputs_.truth);
   return report;

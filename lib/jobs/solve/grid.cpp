@@ -104,7 +104,7 @@ void GridJob::check_ahead(const Shape& costs, const std::optional<Shape>& edge_w
 }
 
 GridJob::GridJob(const GridInputs& inputs, Settings given)
-    : Job(std::move(given)), problem_(problem_of_shape(inputs.costs.shape)) {
+    : Job(std::move(given)), problem_(problem_of_shape(inputs.costs.shape)), warm_start_(inputs.warm_start) {
   const bool weighted = count_of(inputs.edge_weights.numbers) > 0;
   check_ahead(inputs.costs.shape,
               weighted ? std::optional(inputs.edge_weights.shape) : std::nullopt, settings());
@@ -150,7 +150,12 @@ Report GridJob::solve(const SolveOptions& options, const Progress& progress) {
   try {
     report.summary =
         solve_in_turn(1, options, progress, [&](int /*index*/, const SolveOptions& own) {
-          return (solution_ = GridSolver(problem_, grid_options).run(own)).summary;
+          GridSolver solver(problem_, grid_options);
+          if (warm_start_ != nullptr) solver.warm_start(std::move(*warm_start_));
+          solution_ = std::move(solver).run(own);
+          // NOLINTNEXTLINE(bugprone-use-after-move): it gives away only its solution.
+          if (warm_start_ != nullptr) *warm_start_ = solver.dual_state();
+          return solution_.summary;
         }).summary;
   } catch (const NotEnoughMemory& error) {
     throw NotEnoughMemory(error.needed + held, allowed);

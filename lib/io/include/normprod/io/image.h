@@ -22,6 +22,9 @@ cv::Mat read_map(const Path& path);
 /// As if `bytes` had been read from `path`.
 cv::Mat decode_image(const Path& path, std::string_view bytes);
 
+/// RGB to BGR, or back. Grey images are shared, not copied.
+cv::Mat swap_red_and_blue(const cv::Mat& image);
+
 /// True if `path` has the extension of an image format; for picking images out of a folder.
 bool is_image_name(const Path& path);
 

@@ -24,6 +24,8 @@ struct GridInputs {
   ArrayView edge_weights;
   /// Labels, negative where unknown. May be empty.
   cv::Mat truth;
+  /// If not null, each solve starts from it, and leaves its own end in it.
+  DualState* warm_start = nullptr;
 };
 
 /// A cost volume. Its arrays must outlive the job.
@@ -51,6 +53,7 @@ class GridJob final : public Job {
   double typical_step() const;
 
   GridProblem problem_;
+  DualState* warm_start_;
   cv::Mat1f truth_;
   GridSolution solution_;
 };
@@ -61,12 +64,20 @@ struct GraphInputs {
   std::optional<UaiAnswer> truth;
 };
 
+/// The model, with the files that the settings "evidence" and "truth" name.
+GraphInputs with_files_named(FactorGraph model, const Settings& settings);
+
+/// End to end.
+std::vector<double> all_probabilities(const Marginals& marginals);
+
 /// Any factor graph.
 class GraphJob final : public Job {
  public:
   GraphJob(GraphInputs inputs, Settings given);
 
   const UaiAnswer& answer() const { return answer_; }
+  /// Under any task. For beliefs, it is read off them.
+  const Labeling& labeling() const { return labeling_; }
 
  private:
   SolveOptions defaults(std::optional<double> epsilon) const override;
@@ -79,6 +90,7 @@ class GraphJob final : public Job {
   GraphInputs inputs_;
   GraphOptions options_;
   UaiAnswer answer_;
+  Labeling labeling_;
   Outcome outcome_;
 };
 

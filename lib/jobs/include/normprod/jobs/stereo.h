@@ -24,8 +24,8 @@ struct StereoInputs {
   std::optional<Calibration> calibration;
 };
 
-/// That of each view in `left`, which is what a calibration is read for. Throws InvalidInput.
-cv::Size view_size(const cv::Mat& left, const Settings& settings);
+/// Reads the files that the setting "calibration" names, if any, for views like `left`.
+std::optional<Calibration> calibration_named(const Settings& settings, const cv::Mat& left);
 
 /// The rig that the settings and the calibration give, as the images bear it out.
 struct CheckedRig {
