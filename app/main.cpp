@@ -77,6 +77,7 @@ ExitStatus answer(const Request& request) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then a failed write like any other.
   const int threads = fit_to_reservation_limit(
       request.settings.integer("threads").value_or(tbb::info::default_concurrency()));
+  reuse_freed_memory(request.settings);
   // The arena is ours; the limit also reaches the one that OpenCV keeps.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   return tbb::task_arena(threads).execute([&] { return run(request); });

@@ -13,6 +13,7 @@ function(normprod_add_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
+add_subdirectory(core)
 add_subdirectory(solver)
 if(NORMPROD_VISION)
   add_subdirectory(io)

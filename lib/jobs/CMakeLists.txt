@@ -8,6 +8,7 @@ normprod_add_library(jobs
   images/stereo_rig.cpp
   run/job.cpp
   run/memory.cpp
+  run/memory_reuse.cpp
   settings/common_options.cpp
   settings/config.cpp
   settings/option.cpp

@@ -110,6 +110,7 @@ void Call::without_gil(const std::function<void(const Progress&)>& work) {
   try {
     const nb::gil_scoped_release no_gil;
     const UsingThreads using_threads;
+    reuse_freed_memory(settings_);
     if (const std::optional<int> threads = settings_.integer("threads")) {
       tbb::task_arena(std::min(*threads, tbb::info::default_concurrency())).execute([&] { work(progress); });
     } else {

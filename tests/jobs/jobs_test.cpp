@@ -72,7 +72,7 @@ TEST_CASE("asking for pictures changes no figure, even where memory splits the j
   check(Settings(stereo_vocabulary()).give("max-memory", "80M"), [](const Settings& settings) {
     return StereoJob(shifted_pair({400, 500}), settings);
   });
-  check(Settings(denoise_vocabulary()).give("max-memory", "105M").give("preset", "fast"),
+  check(Settings(denoise_vocabulary()).give("max-memory", "74M").give("preset", "fast"),
         [](const Settings& settings) {
           return DenoiseJob({texture({300, 300})}, settings);
         });

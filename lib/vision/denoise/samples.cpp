@@ -4,9 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <opencv2/core.hpp>
-#include <span>
 #include <stdexcept>
 
 namespace normprod::denoising {
@@ -20,39 +18,40 @@ auto with_sample_type(const cv::Mat& image, Work work) {
   return work(float{});
 }
 
-/// From −½ to ½, and spread evenly over any small area: the R2 sequence (Roberts, 2018).
-float dither_at(std::uint32_t y, std::uint32_t x) {
-  return 0x1p-32F * static_cast<float>(static_cast<std::int32_t>(0xC13FA9A9U * x + 0x91E10DA6U * y));
+/// Rounds up as often as keeps the mean over any small area, by the R2 sequence (Roberts, 2018).
+float dithered(float value, std::uint32_t y, std::uint32_t x) {
+  const float threshold = 0x1p-32F * static_cast<float>(0xC13FA9A9U * x + 0x91E10DA6U * y);
+  const float below = std::floor(value);
+  return value - below > threshold ? below + 1 : below;
 }
 
 }  // namespace
 
 Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area) {
   const cv::Mat part = image(area);
-  const cv::Mat1b known = mask.empty() ? mask : mask(area);
   const int channels = image.channels();
   return with_sample_type(image, [&]<class T>(T /*type*/) {
     return planes_of(colour_count(image), [&](std::size_t c) {
-      return plane_of(area.size(), [&](int y, int x) {
-        const float value = part.ptr<T>(y)[x * channels + c];
-        const bool present = std::abs(value) <= largest_sample && (!known.data || known(y, x));
-        return present ? value : std::numeric_limits<float>::quiet_NaN();
+      cv::Mat1f plane = plane_of(area.size(), [samples = part.ptr<T>() + c, pitch = part.step1(), channels](int y, int x) {
+        const float value = samples[y * pitch + x * channels];
+        return std::is_integral_v<T> || std::abs(value) <= largest_sample ? value : NAN;
       });
+      if (!mask.empty()) plane.setTo(NAN, mask(area) == 0);
+      return plane;
     });
   });
 }
 
 void write_samples(const Planes& planes, cv::Rect area, bool dither, cv::Mat& image) {
   const int channels = image.channels();
-  const float dither_height = dither && image.depth() != CV_32F ? 0.98F : 0;
+  dither &= image.depth() != CV_32F;
   with_sample_type(image, [&]<class T>(T /*type*/) {
     tbb::parallel_for(0, area.height, [&](int y) {
       for (int c = 0; c < colour_count(image); ++c) {
         const float* in = planes[c % planes.size()][y];
         T* out = image.ptr<T>(area.y + y, area.x) + c;
         for (int x = 0; x < area.width; ++x) {
-          const float nudge = dither_height * dither_at(area.y + y, area.x + x);
-          out[x * channels] = cv::saturate_cast<T>(in[x] + nudge);
+          out[x * channels] = cv::saturate_cast<T>(dither ? dithered(in[x], area.y + y, area.x + x) : in[x]);
         }
       }
     });
@@ -74,17 +73,22 @@ cv::Mat grey_if_colourless(const cv::Mat& image) {
 
 ValueRange value_range(const cv::Mat& image, const cv::Mat& mask) {
   constexpr int band = 16;
-  std::vector<ValueRange> bands((image.rows + band - 1) / band, {INFINITY, -INFINITY});
+  std::vector<ValueRange> bands((image.rows + band - 1) / band);
   tbb::parallel_for(0, image.rows, band, [&](int top) {
-    ValueRange range = bands[top / band];
+    float low = INFINITY;
+    float high = -INFINITY;
     const cv::Rect area(0, top, image.cols, std::min(band, image.rows - top));
     for (const cv::Mat1f& plane : read_samples(image, mask, area)) {
-      // With this order of arguments, NaN loses every comparison.
-      for (const float value : std::span(plane[0], plane.total())) {
-        range = {std::min(range.low, value), std::max(range.high, value)};
+      const float* values = plane[0];
+      const int count = area.area();
+#pragma omp simd reduction(min : low) reduction(max : high)
+      for (int k = 0; k < count; ++k) {
+        // NaN loses every comparison.
+        low = values[k] < low ? values[k] : low;
+        high = values[k] > high ? values[k] : high;
       }
     }
-    bands[top / band] = range;
+    bands[top / band] = {low, high};
   });
   const ValueRange range{std::ranges::min(bands, {}, &ValueRange::low).low,
                          std::ranges::max(bands, {}, &ValueRange::high).high};

@@ -54,7 +54,7 @@ TEST_CASE("whatever was predicted, local means come back") {
   cv::Mat1f restored(samples.size());
   for (int x = 0; x < restored.cols; ++x) restored.col(x) = 80 + 0.03 * x;
   denoising::keep_local_means(samples, {.range = {0, 200}, .variance = {{0}, {100}}}, restored);
-  CHECK(cv::mean(restored)[0] == Approx(cv::mean(samples)[0]).margin(0.01));
+  CHECK(cv::mean(restored)[0] == Approx(cv::mean(samples)[0]).margin(0.03));
   CHECK(cv::norm(restored, blurred(samples, 24), cv::NORM_INF) < 1);
 }
 

@@ -276,11 +276,12 @@ TEST_CASE("tiles leave no seams, not even across a wide hole") {
   const cv::Mat noisy = with_gaussian_noise(clean, 20);
   DenoiseOptions options{.mask = mask};
   const cv::Mat whole = denoised(noisy, options);
-  options.max_memory = 98'000'000;
+  options.max_memory = 52'000'000;
   const DenoiseResult tiled = Denoiser(noisy, options).solve();
   CHECK_THAT(tiled.scope, ContainsSubstring("overlapping tile"));
   CHECK(cv::norm(tiled.image, clean, cv::NORM_L2, mask) ==
         Approx(cv::norm(whole, clean, cv::NORM_L2, mask)).epsilon(0.015));
+  CHECK(largest_difference(denoised(noisy, {.max_memory = options.max_memory}), denoised(noisy)) <= 2);
   const cv::Rect hole(70, 90, 260, 60);
   CHECK(largest_difference(tiled.image(hole), tiled.image(hole + cv::Point(1, 0))) <= 5);
   options.max_memory = 1'000'000;

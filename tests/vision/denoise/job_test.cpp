@@ -101,7 +101,7 @@ TEST_CASE("an interruption gives a whole result or none") {
       DenoiseJob({Stack(std::vector<cv::Mat>{noisy(20), noisy(9)})}, fast()).run(stopping_at(0.4)),
       unfinished);
   CHECK_THROWS_WITH(
-      DenoiseJob({noisy(20, CV_8U, 400)}, fast().give("max-memory", "96M")).run(stopping_at(0.7)),
+      DenoiseJob({noisy(20, CV_8U, 400)}, fast().give("max-memory", "78M")).run(stopping_at(0.7)),
       unfinished);
   CHECK(DenoiseJob({noisy(20)}, fast()).run(stopping_at(0.55)).summary.stop_reason ==
         StopReason::interrupted);
@@ -110,5 +110,5 @@ TEST_CASE("an interruption gives a whole result or none") {
   ladder.give("epsilon", "0,1");
   const Comparison comparison = DenoiseJob({noisy(20, CV_8UC3)}, ladder).compare(stopping_at(0.6));
   REQUIRE(comparison.runs.size() == 1);
-  CHECK_THAT(comparison.runs[0].warnings.at(0), ContainsSubstring("later runs are missing"));
+  CHECK_THAT(comparison.runs[0].warnings.back(), ContainsSubstring("later runs are missing"));
 }

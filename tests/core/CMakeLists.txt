@@ -1,0 +1,1 @@
+normprod_add_test(core SOURCES page_heap_test.cpp LIBRARIES normprod::core)
