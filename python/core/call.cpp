@@ -70,10 +70,11 @@ nb::dict fields_of(Report report) {
 }  // namespace
 
 Call::Call(const std::string& job, bool compares, const Words& words, std::map<std::string, Array> arrays,
-           const FactorGraph* graph, DualState* warm_start, nb::object listener)
+           const FactorGraph* graph, DualState* warm_start, StereoSequence* sequence, nb::object listener)
     : settings_(vocabulary_of(job), compares),
       arguments_{Inputs(std::move(arrays))},
       warm_start_(warm_start),
+      sequence_(sequence),
       listener_(std::move(listener)) {
   for (const auto& [name, word] : words) {
     const Option* option = nullptr;
@@ -84,9 +85,10 @@ Call::Call(const std::string& job, bool compares, const Words& words, std::map<s
     }
     settings_.give(name, word_for(*option, word));
   }
-  // Both are copied while the GIL still keeps other threads from changing them.
+  // These are copied while the GIL still keeps other threads from changing them.
   if (graph != nullptr) arguments_.graph = *graph;
   if (warm_start != nullptr) arguments_.warm_start = *warm_start;
+  if (sequence != nullptr) arguments_.sequence = *sequence;
 }
 
 void Call::without_gil(const std::function<void(const Progress&)>& work) {
@@ -146,6 +148,7 @@ nb::dict Call::run(bool page) {
     if (page) html = valid_utf8(html_page({&report, 1}, pictures));
   });
   if (arguments_.warm_start) *warm_start_ = std::move(*arguments_.warm_start);
+  if (arguments_.sequence) *sequence_ = std::move(*arguments_.sequence);
 
   nb::dict fields = fields_of(std::move(report));
   for (const auto& [name, output] : outputs) fields[name.c_str()] = output.to_numpy();

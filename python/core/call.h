@@ -12,9 +12,9 @@ class Call {
   /// Each option's declared name, and its value as the program would be given it.
   using Words = std::vector<std::pair<std::string, std::string>>;
 
-  /// `listener` is None, or gets the share done. `graph` and `warm_start` may be null.
+  /// `listener` is None, or gets the share done. Each pointer may be null.
   Call(const std::string& job, bool compares, const Words& words, std::map<std::string, Array> arrays,
-       const FactorGraph* graph, DualState* warm_start, nb::object listener);
+       const FactorGraph* graph, DualState* warm_start, StereoSequence* sequence, nb::object listener);
 
   /// The fields of a `Result`, with the job's arrays; and with `page`, its page.
   nb::dict run(bool page);
@@ -27,6 +27,7 @@ class Call {
   jobs::Settings settings_;
   Arguments arguments_;
   DualState* warm_start_;
+  StereoSequence* sequence_;
   nb::object listener_;
 };
 

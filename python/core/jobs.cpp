@@ -21,9 +21,11 @@ Vocabulary with_keywords(Vocabulary vocabulary) {
   return vocabulary;
 }
 
-OpenJob open_stereo(const Inputs& arrays, const Settings& settings) {
+OpenJob open_stereo(Arguments& arguments, const Settings& settings) {
+  const Inputs& arrays = arguments.arrays;
   StereoInputs inputs{arrays.image("left"), arrays.image("right"), arrays.image("mask"), arrays.image("truth")};
   inputs.calibration = calibration_named(settings, inputs.left);
+  inputs.sequence = arguments.sequence ? &*arguments.sequence : nullptr;
   const auto job = std::make_shared<StereoJob>(std::move(inputs), settings);
   return {job, [job] {
             const Settings& wanted = job->settings();
@@ -104,7 +106,7 @@ const Vocabulary& vocabulary_of(const std::string& job) {
 
 OpenJob open_job(Arguments& arguments, const Settings& settings) {
   const std::string& job = settings.vocabulary().job;
-  if (job == "stereo") return open_stereo(arguments.arrays, settings);
+  if (job == "stereo") return open_stereo(arguments, settings);
   if (job == "denoise") return open_denoise(arguments.arrays, settings);
   if (!arguments.graph) return open_grid(arguments, settings);
   require(!arguments.warm_start, "warm_start is for grids, not for a factor graph");

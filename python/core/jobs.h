@@ -2,6 +2,8 @@
 
 #include "arrays.h"
 
+#include <normprod/vision/stereo_sequence.h>
+
 #include <functional>
 #include <optional>
 
@@ -11,8 +13,9 @@ namespace normprod::python {
 struct Arguments {
   Inputs arrays;
   std::optional<FactorGraph> graph;
-  /// Where a grid's solver starts, and afterwards where it ended.
+  /// What the last call left for this one, and afterwards what this one leaves.
   std::optional<DualState> warm_start;
+  std::optional<StereoSequence> sequence;
 };
 
 struct OpenJob {

@@ -1,6 +1,7 @@
 // normprod._core. What users call is the package around it.
 
 #include "call.h"
+#include "carried.h"
 #include "factor_graph.h"
 #include "fork.h"
 
@@ -8,11 +9,8 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 #include <normprod/io/image.h>
-
-#include <algorithm>
 
 namespace normprod::python {
 namespace {
@@ -37,34 +35,6 @@ void bind_options(nb::module_& module) {
   module.def("options_of", [](const std::string& job) { return vocabulary_of(job).options; });
 }
 
-template <class T>
-nb::bytes bytes_of(const Buffer<T>& numbers) {
-  return nb::bytes(numbers.data(), numbers.size() * sizeof(T));
-}
-
-template <class T>
-Buffer<T> buffer_of(const nb::bytes& bytes) {
-  Buffer<T> numbers(bytes.size() / sizeof(T));
-  std::copy_n(bytes.c_str(), numbers.size() * sizeof(T), reinterpret_cast<char*>(numbers.data()));
-  return numbers;
-}
-
-void bind_warm_start(nb::module_& module) {
-  using State = std::tuple<nb::bytes, double, int, nb::bytes>;
-  nb::class_<DualState>(module, "WarmStart",
-                        "Carries a grid's solver from one call of `solve` to the next, on as many pixels.\n\n"
-                        "It begins empty. Each call that is given it starts from it, and leaves its own end in it.")
-      .def(nb::init<>())
-      .def("__getstate__",
-           [](const DualState& dual) {
-             return State(bytes_of(dual.shares), dual.units, dual.labels, bytes_of(dual.first_labels));
-           })
-      .def("__setstate__", [](DualState& place, const State& state) {
-        const auto& [shares, units, labels, first_labels] = state;
-        new (&place) DualState{buffer_of<float>(shares), units, labels, buffer_of<std::int32_t>(first_labels)};
-      });
-}
-
 void bind_calls(nb::module_& module) {
   // Its text is made only on request, which a short job would feel. It is pickled as that text.
   nb::class_<Report>(module, "Report")
@@ -74,8 +44,8 @@ void bind_calls(nb::module_& module) {
       });
   nb::class_<Call>(module, "Call")
       .def(nb::init<const std::string&, bool, const Call::Words&, std::map<std::string, Array>,
-                    const FactorGraph*, DualState*, nb::object>(),
-           "job"_a, "compares"_a, "words"_a, "arrays"_a, "graph"_a.none(), "warm_start"_a.none(), "listener"_a.none())
+                    const FactorGraph*, DualState*, StereoSequence*, nb::object>(),
+           "job"_a, "compares"_a, "words"_a, "arrays"_a, "graph"_a.none(), "warm_start"_a.none(), "sequence"_a.none(), "listener"_a.none())
       .def("run", &Call::run, nb::sig("def run(self, page: bool, /) -> dict[str, typing.Any]"))
       .def("compare", &Call::compare, nb::sig("def compare(self) -> dict[str, typing.Any]"));
 }
@@ -103,7 +73,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   module.attr("version") = NORMPROD_VERSION;
   bind_options(module);
   bind_factor_graph(module);
-  bind_warm_start(module);
+  bind_carried(module);
   bind_calls(module);
   bind_files(module);
   nb::module_::import_("os").attr("register_at_fork")(

@@ -4,7 +4,7 @@ Keywords are the program's long options, with `_` for `-`. Arrays stand where fi
 is RGB.
 """
 
-from ._core import FileError, WarmStart
+from ._core import FileError, Sequence, WarmStart
 from ._core import version as __version__  # noqa: F401
 from ._graph import FactorGraph, read_uai
 from ._jobs import compare, denoise, solve, stereo
@@ -19,6 +19,7 @@ __all__ = [
     "NormprodWarning",
     "Page",
     "Result",
+    "Sequence",
     "SolveResult",
     "StereoResult",
     "WarmStart",

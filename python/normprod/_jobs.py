@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _arrays
 from ._arrays import FileName
-from ._core import WarmStart
+from ._core import Sequence, WarmStart
 from ._graph import FactorGraph
 from ._options import with_options, word_for
 from ._request import OPERANDS, NormprodWarning, Request
@@ -24,6 +24,7 @@ def stereo(
     right: ArrayLike | None = None,
     *,
     calibration: FileName | Iterable[FileName] | None = None,
+    sequence: Sequence | None = None,
     confidence: bool = True,
     page: bool = False,
     progress: bool | Callable[[float], object] = False,
@@ -42,6 +43,8 @@ def stereo(
         Left pixels that are zero or False here get no value.
     truth
         True disparities, for the errors in the report.
+    sequence
+        The pair is its next frame.
     confidence, depth, cloud, left_view
         Whether the result is to have these; the cloud is its `points`. By default it has the
         confidence, the next two if there is a rig, and the last if there is a calibration.
@@ -54,7 +57,7 @@ def stereo(
     usual = {"depth": has_rig, "cloud": has_rig, "left_view": calibration is not None}
     given = {"left": left, "right": right, "calibration": calibration, "confidence": confidence}
     given |= {name: wanted for name, wanted in usual.items() if options.get(name) is None}
-    return StereoResult(**Request("stereo", options | given).call(progress, page))
+    return StereoResult(**Request("stereo", options | given).call(progress, page, sequence=sequence))
 
 
 @with_options

@@ -77,11 +77,12 @@ class Request:
         progress: bool | Callable[[float], object],
         page: bool = False,
         warm_start: _core.WarmStart | None = None,
+        sequence: _core.Sequence | None = None,
         compares: bool = False,
     ) -> dict[str, Any]:
         def run(listener: Callable[[float], object] | None) -> dict[str, Any]:
             call = _core.Call(
-                self.job, compares, self.words, self.arrays, self.graph, warm_start, listener
+                self.job, compares, self.words, self.arrays, self.graph, warm_start, sequence, listener
             )
             fields = call.compare() if compares else call.run(bool(page))
             if listener:
@@ -90,6 +91,8 @@ class Request:
 
         if not isinstance(warm_start, _core.WarmStart | None):
             raise TypeError("warm_start must be a normprod.WarmStart")
+        if not isinstance(sequence, _core.Sequence | None):
+            raise TypeError("sequence must be a normprod.Sequence")
         if callable(progress) or not progress:
             fields = run(progress if callable(progress) else None)
         else:

@@ -12,7 +12,7 @@ set_source_files_properties(denoise_bench.cpp program_bench.cpp PROPERTIES
   COMPILE_DEFINITIONS NORMPROD_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(normprod_bench normprod samples)
 
-target_link_libraries(normprod_bench PRIVATE normprod::jobs normprod_scene opencv_photo)
+target_link_libraries(normprod_bench PRIVATE normprod::jobs normprod_scene opencv_photo hwy::hwy)
 add_executable(stereo_vs_sgbm stereo_vs_sgbm/main.cpp)
 normprod_set_compile_options(stereo_vs_sgbm)
 target_link_libraries(stereo_vs_sgbm PRIVATE normprod_app opencv_calib3d opencv_imgproc)

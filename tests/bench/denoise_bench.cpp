@@ -7,6 +7,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <hwy/targets.h>
 #include <normprod/io/image.h>
 #include <normprod/vision/denoise.h>
 
@@ -52,10 +53,21 @@ void denoise(benchmark::State& state, cv::Mat (*corrupt)(const cv::Mat&), PatchE
           [=](const cv::Mat& noisy) { return Denoiser(noisy, {.patches = effort}).solve().image; });
 }
 
+void denoise_with_avx2_alone(benchmark::State& state) {
+  if ((hwy::SupportedTargets() & HWY_AVX2) == 0) return state.SkipWithError("no AVX2");
+  hwy::SetSupportedTargetsForTest(HWY_AVX2);
+  denoise(state, gaussian, PatchEffort::quick);
+  hwy::SetSupportedTargetsForTest(0);
+}
+
 void denoise_by_opencv(benchmark::State& state) {
   measure(state, gaussian, [](const cv::Mat& noisy) {
     cv::Mat result;
-    cv::fastNlMeansDenoising(noisy, result, 25);
+    if (noisy.channels() == 1) {
+      cv::fastNlMeansDenoising(noisy, result, 25);
+    } else {
+      cv::fastNlMeansDenoisingColored(noisy, result, 25);
+    }
     return result;
   });
 }
@@ -96,6 +108,7 @@ void all_sizes(Benchmark* run) {
 }
 
 BENCHMARK_CAPTURE(denoise, default, gaussian, PatchEffort::quick)->Apply(all_sizes);
+BENCHMARK(denoise_with_avx2_alone)->Apply(all_sizes)->Apply(photograph);
 BENCHMARK(denoise_by_opencv)->Apply(all_sizes);
 BENCHMARK_CAPTURE(denoise, with_patches, gaussian, PatchEffort::standard)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, accurate, gaussian, PatchEffort::thorough)->Apply(one_size);

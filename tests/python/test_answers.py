@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,16 @@ def test_stereo_takes_one_frame_a_mask_and_a_rig_in_numbers(pair):
     known = np.isfinite(result.depth)
     assert_allclose(result.depth[known], 70 / result.disparity[known], rtol=1e-5)
     assert result.points is None
+
+
+def test_a_sequence_carries_its_range_on_even_through_a_pickle(pair):
+    def greatest(left, right, sequence=None):
+        result = normprod.stereo(left, right, preset="fast", sequence=sequence)
+        return result.report["settings"]["max_disparity"]
+
+    sequence, far_scene = normprod.Sequence(), (pair[0], pair[0])
+    near = greatest(*pair, sequence)
+    assert greatest(*far_scene, pickle.loads(pickle.dumps(sequence))) == near > greatest(*far_scene)
 
 
 @pytest.mark.parametrize("kind", ["u1", ">u2", "i2", "i8", "f2", "f4", "f8"])

@@ -131,6 +131,7 @@ def test_threads_and_forked_workers_get_the_same_answer(noisy):
         assert_array_equal(result.image, expected)
 
 
+@pytest.mark.filterwarnings("ignore:The solver stopped")
 def test_results_and_models_pickle(noisy):
     def copied(value):
         return pickle.loads(pickle.dumps(value))

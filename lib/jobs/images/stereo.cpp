@@ -127,6 +127,7 @@ void StereoJob::prepare(const Progress& progress) {
   } else {
     rectify();
   }
+  options_.sequence = inputs_.sequence;
   matcher_ = std::make_unique<StereoMatcher>(turned_for_matching(inputs_.left, direction()),
                                              turned_for_matching(inputs_.right, direction()),
                                              options_, progress);

@@ -111,6 +111,29 @@ TEST_CASE("the range is found, signed, with room for a small object") {
   CHECK(match_stereo(pair[0], pair[1]).disparity(29, 159) == Approx(disparity).margin(1));
 }
 
+TEST_CASE("frames share their alignment until it fails, and their range for a while") {
+  const cv::Mat& left = scene().left;
+  StereoSequence sequence;
+  const auto next = [&](const cv::Mat& right) {
+    return StereoMatcher(left, right, {.passes = {}, .sequence = &sequence}).findings();
+  };
+  const StereoFindings first = next(moved(scene().right, 2));
+  CHECK(first.vertical_offset == Approx(2).margin(0.3));
+  CHECK(next(moved(scene().right, 2.2)).vertical_offset == first.vertical_offset);
+  const StereoFindings blank = next(cv::Mat::zeros(left.size(), left.type()));
+  CHECK(!blank.views_match);
+  CHECK(blank.range.max >= first.range.max);
+  CHECK(bad_1(left, moved(scene().right, 2), {.sequence = &sequence}) == bad_1(left, moved(scene().right, 2)));
+  CHECK(next(moved(scene().right, -3)).vertical_offset == Approx(-3).margin(0.3));
+
+  for (int frame = 1; frame < StereoSequence::memory; ++frame) {
+    REQUIRE(next(left).range.max > first.range.max - 3);
+  }
+  CHECK(next(left).range.max < first.range.max / 2);
+  CHECK_THROWS_WITH(StereoMatcher(left.rowRange(0, 9), left.rowRange(0, 9), {.sequence = &sequence}),
+                    ContainsSubstring("those of its sequence"));
+}
+
 TEST_CASE("a faulty pair gets a warning that says what to do") {
   const auto& [left, right, truth, focal_length, baseline] = scene();
   CHECK_THAT(warnings(right, left), ContainsSubstring("swap"));

@@ -2,6 +2,7 @@
 
 #include "stereo/prepare/coarse_match.h"
 
+#include <array>
 #include <span>
 
 namespace normprod::stereo {
@@ -12,6 +13,10 @@ class VerticalOffset {
  public:
   explicit VerticalOffset(cv::Size size, double everywhere = 0)
       : size_(size), coefficients_(everywhere) {}
+  VerticalOffset(cv::Size size, const std::array<double, 6>& coefficients)
+      : size_(size), coefficients_(coefficients.data()) {}
+
+  std::array<double, 6> coefficients() const { return std::to_array(coefficients_.val); }
 
   /// Follows each landmark from the size at `scale` up to full size, and fits the offset to them.
   static VerticalOffset measure(const Pyramid& left, const Pyramid& right, int scale,

@@ -4,6 +4,7 @@
 #include "stereo/prepare/coarse_match.h"
 
 #include <fmt/core.h>
+#include <normprod/core/require.h>
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
@@ -23,6 +24,8 @@ constexpr float least_offset = 0.15F;
 constexpr double convincing_share = 0.7;
 /// Chance alone must not move a pair that is in line, so another offset must match this much more.
 constexpr double lead_to_move = 1.1;
+/// A frame keeps its sequence's offset if this much still matches, of what did when that was measured.
+constexpr double still_aligned = 0.9;
 /// The shares of the matches that call for a warning: below zero, and outside the range.
 constexpr double swapped_share = 0.9;
 constexpr double outside_share = 0.02;
@@ -49,19 +52,20 @@ int search_rows(const Pair& pair, int scale, MemoryBudget budget) {
   return best;
 }
 
-/// Brings the right view into line, and returns the last coarse match. A large offset spoils the
-/// match that measures it, so that takes several rounds.
-CoarseMatch align(Pair& pair, const StereoOptions& options, MemoryBudget budget) {
+void move_right_view(Pair& pair, const Pyramid& original, const VerticalOffset& offset) {
+  const View& view = original.at(1);
+  pair.right = Pyramid(view.size(), [&](View& moved) { offset.correct(view, moved); });
+  pair.findings.vertical_offset = offset.extreme();
+}
+
+/// Brings the right view into line by `total`, which starts at 0, and returns the last coarse match. A
+/// large offset spoils the match that measures it, so that takes several rounds.
+CoarseMatch align(Pair& pair, VerticalOffset& total, const StereoOptions& options, MemoryBudget budget) {
   const Pyramid original = pair.right;
   const cv::Size size = original.at(1).size();
   const int scale = CoarseMatch::scale_for(size, false);
   const bool testable = std::min(size.width, size.height) >= std::max(64, 16 * scale);
-  VerticalOffset total(size);
-  const auto correct = [&](const VerticalOffset& rest) {
-    total += rest;
-    pair.right = Pyramid(size, [&](View& moved) { total.correct(original.at(1), moved); });
-    pair.findings.vertical_offset = total.extreme();
-  };
+  const auto correct = [&](const VerticalOffset& rest) { move_right_view(pair, original, total += rest); };
   for (int round = 1;; ++round) {
     CoarseMatch coarse(pair.left, pair.right, scale, budget);
     const std::vector<Match> landmarks = coarse.landmarks(landmark_count);
@@ -96,11 +100,48 @@ CoarseMatch align(Pair& pair, const StereoOptions& options, MemoryBudget budget)
   }
 }
 
-void choose_range(const CoarseMatch& coarse, const StereoOptions& options, int width,
+/// Aligns the pair as the sequence says, or else by measuring. Returns the match that shows its range.
+CoarseMatch align_in(StereoSequence& sequence, Pair& pair, const StereoOptions& options, MemoryBudget budget) {
+  const cv::Size size = pair.left.at(1).size();
+  const int scale = CoarseMatch::scale_for(size, !options.max_disparity);
+  if (options.align && sequence.frames_to_keep_offset > 0) {
+    --sequence.frames_to_keep_offset;
+    Pair kept = pair;
+    const VerticalOffset offset(size, sequence.vertical_offset);
+    if (offset.extreme() != 0) move_right_view(kept, pair.right, offset);
+    CoarseMatch coarse(kept.left, kept.right, scale, budget);
+    if (coarse.share_matched() >= still_aligned * sequence.share_matched) {
+      pair = std::move(kept);
+      return coarse;
+    }
+  }
+
+  VerticalOffset offset(size);
+  CoarseMatch coarse = align(pair, offset, options, budget);
+  if (!options.max_disparity) coarse = CoarseMatch(pair.left, pair.right, scale, budget);
+  if (options.align && pair.findings.views_match) {
+    sequence.vertical_offset = offset.coefficients();
+    sequence.share_matched = coarse.share_matched();
+    sequence.frames_to_keep_offset = StereoSequence::memory;
+  }
+  return coarse;
+}
+
+/// Holds what this frame and the latest others showed.
+std::optional<DisparityRange> range_in(StereoSequence& sequence, const CoarseMatch& coarse, bool views_match) {
+  std::vector<DisparityRange>& ranges = sequence.ranges;
+  if (const std::optional<DisparityRange> own = coarse.range(); own && views_match) ranges.push_back(*own);
+  if (ranges.size() > StereoSequence::memory) ranges.erase(ranges.begin());
+  if (ranges.empty()) return coarse.range();
+  return DisparityRange{std::ranges::min(ranges, {}, &DisparityRange::min).min,
+                        std::ranges::max(ranges, {}, &DisparityRange::max).max};
+}
+
+void choose_range(std::optional<DisparityRange> seen, const StereoOptions& options, int width,
                   StereoFindings& findings) {
   DisparityRange range{options.min_disparity.value_or(0), options.max_disparity.value_or(0)};
   if (!options.max_disparity) {
-    const DisparityRange found = coarse.range().value_or(DisparityRange{0, width / 4});
+    const DisparityRange found = seen.value_or(DisparityRange{0, width / 4});
     range.min = options.min_disparity.value_or(found.min);
     range.max = std::max(found.max, range.min);
   }
@@ -155,16 +196,20 @@ void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings) {
 
 Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options,
                   MemoryBudget budget) {
+  StereoSequence alone;
+  StereoSequence& sequence = options.sequence != nullptr ? *options.sequence : alone;
+  require(sequence.width == 0 || left.size() == cv::Size(sequence.width, sequence.height),
+          "this frame is {} × {}, but those of its sequence are {} × {}", left.cols, left.rows, sequence.width, sequence.height);
+  sequence.width = left.cols;
+  sequence.height = left.rows;
+
   Pair pair;
   tbb::parallel_invoke([&] { pair.left = pyramid_of(left); },
                        [&] { pair.right = pyramid_of(right); });
   warn_of_non_finite(left, left_side, pair.findings);
   warn_of_non_finite(right, right_side, pair.findings);
-  CoarseMatch coarse = align(pair, options, budget);
-  if (!options.max_disparity) {
-    coarse = CoarseMatch(pair.left, pair.right, CoarseMatch::scale_for(left.size(), true), budget);
-  }
-  choose_range(coarse, options, left.cols, pair.findings);
+  const CoarseMatch coarse = align_in(sequence, pair, options, budget);
+  choose_range(range_in(sequence, coarse, pair.findings.views_match), options, left.cols, pair.findings);
   warn_of_range(coarse, pair.findings);
   return pair;
 }

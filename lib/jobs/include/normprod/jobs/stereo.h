@@ -22,6 +22,8 @@ struct StereoInputs {
   /// Of the rectified left view.
   cv::Mat truth;
   std::optional<Calibration> calibration;
+  /// If not null, the pair is its next frame.
+  StereoSequence* sequence = nullptr;
 };
 
 /// Reads the files that the setting "calibration" names, if any, for views like `left`.

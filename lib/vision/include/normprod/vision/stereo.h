@@ -3,6 +3,7 @@
 #include <normprod/core/progress.h>
 #include <normprod/solver/grid_solver.h>
 #include <normprod/vision/disparity_range.h>
+#include <normprod/vision/stereo_sequence.h>
 #include <normprod/vision/tiles.h>
 
 #include <opencv2/core/mat.hpp>
@@ -55,6 +56,8 @@ struct StereoOptions {
   /// The parts of `max_memory` that the caller needs for itself: throughout, and after the solve.
   std::size_t other_memory = 0;
   std::size_t memory_afterwards = 0;
+  /// If not null, the pair is its next frame. Only the matcher's constructor uses it.
+  StereoSequence* sequence = nullptr;
 };
 
 /// Throws std::invalid_argument, naming the setting.
