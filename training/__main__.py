@@ -1,4 +1,4 @@
-"""Trains the denoiser's networks from a folder of photographs, and writes them into the source tree."""
+"""Trains the networks from a folder of photographs, and writes them into the source tree."""
 
 import argparse
 from functools import partial
@@ -24,7 +24,10 @@ def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("training/run", description=__doc__)
     parser.add_argument("photographs", type=Path, help="a folder of clean photographs")
     parser.add_argument(
-        "--checkpoints", type=Path, default=ROOT / "build-training/checkpoints", help="where a run that was stopped carries on from"
+        "--checkpoints",
+        type=Path,
+        default=ROOT / "build-training/checkpoints",
+        help="where a run that was stopped carries on from",
     )
     parser.add_argument("--into", type=Path, default=ROOT, help="the tree that gets the results")
     parser.add_argument("--length", type=float, default=1, help="multiplies the number of steps")

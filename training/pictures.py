@@ -79,7 +79,7 @@ def stripes(random: Generator, photograph: Image) -> Image:
     angle, period = random.uniform(0, np.pi), log_uniform(random, 2.4, 14)
     for turn in range(random.choice((1, 1, 2))):
         across = x * np.cos(angle + turn * np.pi / 2) + y * np.sin(angle + turn * np.pi / 2)
-        across += random.uniform(0, 5) * smooth_field(random, side, random.integers(2, 5))
+        across += random.uniform(0, 5) * smooth_field(random, side, int(random.integers(2, 5)))
         wave = np.sin(2 * np.pi * across / period)
         pattern += np.tanh(log_uniform(random, 0.7, max(period / 3, 1)) * wave)
     region = (20 * smooth_field(random, side, 3) + 10).clip(0, 1)
@@ -92,7 +92,9 @@ def felt(random: Generator, photograph: Image) -> Image:
     """Felt, sand and grass: a grain that is much like noise, on a part of a photograph."""
     side = len(photograph)
     widths = log_uniform(random, 0.4, 1.3), log_uniform(random, 0.4, 1.3)
-    grain = as_image(cv2.GaussianBlur(normal(random, side, side), (0, 0), widths[0], None, widths[1]))
+    grain = as_image(
+        cv2.GaussianBlur(normal(random, side, side), (0, 0), widths[0], None, widths[1])
+    )
     region = (6 * smooth_field(random, side, 3) + 1).clip(0, 1)
     contrast = log_uniform(random, 0.03, 0.3) / grain.std()
     return as_image(photograph * (1 + contrast * region * grain[..., None])).clip(0, 1)
@@ -125,8 +127,10 @@ def screen(random: Generator, side: int) -> Image:
     """Panels, rules, dithering and text, often with no smoothing of the pixels."""
 
     def colour() -> list[int]:
-        shade = random.choice((0, 255, random.integers(256)))
-        return list(random.integers(256, size=3).tolist() if random.random() < 0.4 else [int(shade)] * 3)
+        shade = random.choice((0, 255, int(random.integers(256))))
+        return list(
+            random.integers(256, size=3).tolist() if random.random() < 0.4 else [int(shade)] * 3
+        )
 
     def point() -> list[int]:
         return list(random.integers(-side // 4, side * 5 // 4, 2).tolist())
@@ -135,7 +139,9 @@ def screen(random: Generator, side: int) -> Image:
     for _ in range(random.integers(4)):
         cv2.rectangle(canvas, point(), point(), colour(), int(random.choice((-1, -1, 1))))
     for _ in range(random.integers(3)):
-        cv2.line(canvas, point(), point(), colour(), 1, int(random.choice((cv2.LINE_8, cv2.LINE_AA))))
+        cv2.line(
+            canvas, point(), point(), colour(), 1, int(random.choice((cv2.LINE_8, cv2.LINE_AA)))
+        )
     if random.random() < 0.15:
         dots = random.random((random.integers(2, 5),) * 2) < 0.4
         canvas[: side // 2][np.tile(dots, (side, side))[: side // 2, :side]] = colour()
@@ -150,7 +156,9 @@ def stars(random: Generator, side: int, faintest: float = 0.004) -> Image:
     width = log_uniform(random, 0.35, 1.6)
     centres = random.uniform(0, side, (2, count, 1))
     rows, columns = as_image(np.exp(-0.5 * ((np.arange(side) - centres) / width).clip(-8, 8) ** 2))
-    peaks = faintest * log_uniform(random, 1, 75) * (1 + random.pareto(random.uniform(0.6, 1.5), count))
+    peaks = (
+        faintest * log_uniform(random, 1, 75) * (1 + random.pareto(random.uniform(0.6, 1.5), count))
+    )
     field = ((rows.T * as_image(peaks)) @ columns)[..., None] * random.uniform(0.7, 1, 3)
     nebula = random.choice((0, 5 * faintest)) * smooth_field(random, side, 4, 3) ** 2
     return as_image(field + nebula + log_uniform(random, 0.01, 0.2)).clip(0, 1)
@@ -165,10 +173,14 @@ def specimen(random: Generator, photograph: Image) -> Image:
             heading = random.uniform(0, 7) + np.cumsum(normal(random, 12) * 0.2)
             steps = log_uniform(random, 0.3, 10) * np.stack([np.cos(heading), np.sin(heading)], 1)
             path = (16 * (random.uniform(0, side, 2) + steps.cumsum(0))).astype(np.int32)
-            cv2.polylines(light, [path], False, random.random(), int(random.integers(1, 3)), shift=4)
-    blobs = smooth_field(random, side, random.integers(2, 9)) + random.uniform(-1, 1)
+            cv2.polylines(
+                light, [path], False, random.random(), int(random.integers(1, 3)), shift=4
+            )
+    blobs = smooth_field(random, side, int(random.integers(2, 9))) + random.uniform(-1, 1)
     texture = photograph ** random.uniform(0.5, 2) if random.random() < 0.7 else 0.5
-    light = as_image(light + (log_uniform(random, 0.3, 6) * blobs).clip(0, 1) * texture * np.ones(3))
+    light = as_image(
+        light + (log_uniform(random, 0.3, 6) * blobs).clip(0, 1) * texture * np.ones(3)
+    )
     sharp = blur(light, log_uniform(random, 0.7, 2.2))
     haze = random.uniform(0, 0.5) * blur(light, 5) + log_uniform(random, 0.002, 0.15)
     return as_image(0.6 * (sharp + haze)).clip(0, 1)

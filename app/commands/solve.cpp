@@ -46,7 +46,8 @@ OpenJob open_grid(const Request& request) {
 OpenJob open_graph(const Request& request) {
   const Progress until_ctrl_c([](double /*share*/) { return !interrupted(); });
   FactorGraph model = read_uai_model(TextFile(request.operands.front()), until_ctrl_c);
-  auto job = std::make_unique<GraphJob>(with_files_named(std::move(model), request.settings), request.settings);
+  auto job = std::make_unique<GraphJob>(with_files_named(std::move(model), request.settings),
+                                        request.settings);
   const auto write = [&graph = *job, path = request.path("output")](OutputFiles& files) {
     if (path) files.add(*path, uai_answer_text(graph.answer()));
   };

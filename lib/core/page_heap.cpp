@@ -11,7 +11,8 @@ namespace normprod {
 void* PageHeap::allocate(std::size_t bytes) {
   const std::size_t size = (bytes / alignment + 2) * alignment;
   const std::lock_guard lock(mutex_);
-  const auto gap = std::ranges::find_if(gaps_, [&](const auto& each) { return each.second >= size; });
+  const auto gap =
+      std::ranges::find_if(gaps_, [&](const auto& each) { return each.second >= size; });
   if (gap == gaps_.end()) return nullptr;
   std::byte* const block = gap->first;
   if (gap->second > size) gaps_.emplace(block + size, gap->second - size);

@@ -27,7 +27,9 @@ const Depth& depth_with(Key Depth::*key, Key value) {
 
 char kind_of(const Array& array) {
   const auto code = nb::dlpack::dtype_code{array.dtype().code};
-  return code == nb::dlpack::dtype_code::Float ? 'f' : code == nb::dlpack::dtype_code::Int ? 'i' : 'u';
+  return code == nb::dlpack::dtype_code::Float ? 'f'
+         : code == nb::dlpack::dtype_code::Int ? 'i'
+                                               : 'u';
 }
 
 template <class T>
@@ -49,14 +51,17 @@ jobs::Stack Inputs::stack(const char* name) const {
   const std::int64_t* shape = array.shape_ptr();
   if (shape[0] > limits::image_planes || std::max(shape[1], shape[2]) > limits::image_side ||
       shape[0] * shape[1] * shape[2] > limits::pixels) {
-    throw InvalidInput(name, fmt::format("it is past the limits of {} planes, {} pixels a side and {} megapixels in all",
-                                         limits::image_planes, limits::image_side, limits::pixels / 1'000'000));
+    throw InvalidInput(
+        name,
+        fmt::format("it is past the limits of {} planes, {} pixels a side and {} megapixels in all",
+                    limits::image_planes, limits::image_side, limits::pixels / 1'000'000));
   }
   const int type = CV_MAKETYPE(depth_with(&Depth::numpy, array.dtype()).opencv, shape[3]);
   auto* const first = static_cast<std::byte*>(const_cast<void*>(array.data()));
   jobs::Stack planes;
   for (std::int64_t k = 0; k < shape[0]; ++k) {
-    planes.push_back(swap_red_and_blue(cv::Mat(shape[1], shape[2], type, first + k * (array.nbytes() / shape[0]))));
+    planes.push_back(swap_red_and_blue(
+        cv::Mat(shape[1], shape[2], type, first + k * (array.nbytes() / shape[0]))));
   }
   return planes;
 }
@@ -64,7 +69,9 @@ jobs::Stack Inputs::stack(const char* name) const {
 cv::Mat Inputs::image(const char* name) const {
   const jobs::Stack planes = stack(name);
   if (planes.size() > 1) {
-    throw InvalidInput(name, "it must be height × width, or height × width × 1 to 4 channels; move the channels to the last axis");
+    throw InvalidInput(name,
+                       "it must be height × width, or height × width × 1 to 4 channels; move the "
+                       "channels to the last axis");
   }
   return planes.empty() ? cv::Mat() : planes[0];
 }
@@ -74,7 +81,8 @@ jobs::ArrayView Inputs::numbers(const char* name) try {
   const Array& array = arrays_.at(name);
   const Shape shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
   std::optional<Numbers> narrower =
-      narrowed(kind_of(array), array.itemsize(), {static_cast<const std::byte*>(array.data()), array.nbytes()});
+      narrowed(kind_of(array), array.itemsize(),
+               {static_cast<const std::byte*>(array.data()), array.nbytes()});
   return {shape, narrower ? narrowed_.emplace_back(std::move(*narrower)) : view_of(array)};
 } catch (const std::invalid_argument& error) {
   throw InvalidInput(name, error.what());
@@ -82,7 +90,8 @@ jobs::ArrayView Inputs::numbers(const char* name) try {
 
 Output::Output(const cv::Mat& image) : type_(depth_with(&Depth::opencv, image.depth()).numpy) {
   const bool views_an_input = image.u == nullptr;
-  const auto owner = std::make_shared<cv::Mat>(views_an_input || !image.isContinuous() ? image.clone() : image);
+  const auto owner =
+      std::make_shared<cv::Mat>(views_an_input || !image.isContinuous() ? image.clone() : image);
   owner_ = owner;
   numbers_ = owner->data;
   shape_.assign(image.size.p, image.size.p + image.dims);
@@ -91,8 +100,11 @@ Output::Output(const cv::Mat& image) : type_(depth_with(&Depth::opencv, image.de
 
 nb::object Output::to_numpy() const {
   using Owner = std::shared_ptr<const void>;
-  const nb::capsule owner(new Owner(owner_), [](void* held) noexcept { delete static_cast<Owner*>(held); });
-  return nb::ndarray<nb::numpy>(const_cast<void*>(numbers_), shape_.size(), shape_.data(), owner, nullptr, type_).cast();
+  const nb::capsule owner(new Owner(owner_),
+                          [](void* held) noexcept { delete static_cast<Owner*>(held); });
+  return nb::ndarray<nb::numpy>(const_cast<void*>(numbers_), shape_.size(), shape_.data(), owner,
+                                nullptr, type_)
+      .cast();
 }
 
 }  // namespace normprod::python

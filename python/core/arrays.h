@@ -41,7 +41,10 @@ class Output {
 
   template <class T>
   Output(std::shared_ptr<const void> owner, const T* numbers, Shape shape)
-      : owner_(std::move(owner)), numbers_(numbers), shape_(std::move(shape)), type_(nb::dtype<T>()) {}
+      : owner_(std::move(owner)),
+        numbers_(numbers),
+        shape_(std::move(shape)),
+        type_(nb::dtype<T>()) {}
 
   template <class T>
   Output(std::vector<T> numbers) : shape_{numbers.size()}, type_(nb::dtype<T>()) {

@@ -69,8 +69,9 @@ nb::dict fields_of(Report report) {
 
 }  // namespace
 
-Call::Call(const std::string& job, bool compares, const Words& words, std::map<std::string, Array> arrays,
-           const FactorGraph* graph, DualState* warm_start, StereoSequence* sequence, nb::object listener)
+Call::Call(const std::string& job, bool compares, const Words& words,
+           std::map<std::string, Array> arrays, const FactorGraph* graph, DualState* warm_start,
+           StereoSequence* sequence, nb::object listener)
     : settings_(vocabulary_of(job), compares),
       arguments_{Inputs(std::move(arrays))},
       warm_start_(warm_start),
@@ -96,7 +97,8 @@ void Call::without_gil(const std::function<void(const Progress&)>& work) {
   const Stopwatch running;
   double last_poll = 0;
   const Progress progress([&, caller = std::this_thread::get_id()](double share) {
-    if (!raised && std::this_thread::get_id() == caller && running.seconds() > last_poll + seconds_between_polls) {
+    if (!raised && std::this_thread::get_id() == caller &&
+        running.seconds() > last_poll + seconds_between_polls) {
       const nb::gil_scoped_acquire gil;
       try {
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
@@ -114,12 +116,15 @@ void Call::without_gil(const std::function<void(const Progress&)>& work) {
     const UsingThreads using_threads;
     reuse_freed_memory(settings_);
     if (const std::optional<int> threads = settings_.integer("threads")) {
-      tbb::task_arena(std::min(*threads, tbb::info::default_concurrency())).execute([&] { work(progress); });
+      tbb::task_arena(std::min(*threads, tbb::info::default_concurrency())).execute([&] {
+        work(progress);
+      });
     } else {
       work(progress);
     }
   } catch (const InvalidInput& error) {
-    throw std::invalid_argument(fmt::format("{}: {}", settings_.spell(error.input()), error.what()));
+    throw std::invalid_argument(
+        fmt::format("{}: {}", settings_.spell(error.input()), error.what()));
   } catch (const NotEnoughMemory& error) {
     PyErr_SetString(PyExc_MemoryError, explain(error, settings_).c_str());
     throw nb::python_error();
@@ -164,12 +169,14 @@ nb::dict Call::compare() {
   without_gil([&](const Progress& progress) {
     done = open_job(arguments_, settings_).job->compare(progress);
     if (progress.stopped()) return;
-    for (std::size_t k = 0; k < done.runs.size(); ++k) done.runs[k].command_line = call_of(done.settings[k]);
+    for (std::size_t k = 0; k < done.runs.size(); ++k)
+      done.runs[k].command_line = call_of(done.settings[k]);
     if (done.default_result && done.default_settings) {
       done.default_result->report.command_line = call_of(*done.default_settings);
     }
     html = valid_utf8(html_page(done.runs, done.pictures, done.default_result));
-    if (!done.pictures.empty()) sheet = swap_red_and_blue(contact_sheet(done.runs, done.pictures, done.default_result));
+    if (!done.pictures.empty())
+      sheet = swap_red_and_blue(contact_sheet(done.runs, done.pictures, done.default_result));
   });
 
   nb::dict fields;

@@ -13,8 +13,9 @@ class Call {
   using Words = std::vector<std::pair<std::string, std::string>>;
 
   /// `listener` is None, or gets the share done. Each pointer may be null.
-  Call(const std::string& job, bool compares, const Words& words, std::map<std::string, Array> arrays,
-       const FactorGraph* graph, DualState* warm_start, StereoSequence* sequence, nb::object listener);
+  Call(const std::string& job, bool compares, const Words& words,
+       std::map<std::string, Array> arrays, const FactorGraph* graph, DualState* warm_start,
+       StereoSequence* sequence, nb::object listener);
 
   /// The fields of a `Result`, with the job's arrays; and with `page`, its page.
   nb::dict run(bool page);

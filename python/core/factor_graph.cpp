@@ -21,7 +21,8 @@ int add_factor(FactorGraph& graph, const std::vector<int>& scope, const Table& t
   const std::span energies(table.data(), table.size());
   graph.validate_factor(scope, energies);
   const auto size = [&](int variable) { return graph.size(variable); };
-  require(table.ndim() <= 1 || std::ranges::equal(scope, std::span(table.shape_ptr(), table.ndim()), {}, size),
+  require(table.ndim() <= 1 ||
+              std::ranges::equal(scope, std::span(table.shape_ptr(), table.ndim()), {}, size),
           "energies must be flat, or have an axis for each variable, in their order");
   return graph.add_factor(scope, energies);
 }
@@ -39,7 +40,8 @@ State state_of(const FactorGraph& graph) {
 void restore(FactorGraph& place, const State& state) {
   FactorGraph graph(state.first.first);
   std::span energies(state.second);
-  for (std::span scopes(state.first.second); !scopes.empty(); scopes = scopes.subspan(1 + scopes[0])) {
+  for (std::span scopes(state.first.second); !scopes.empty();
+       scopes = scopes.subspan(1 + scopes[0])) {
     const std::span scope = scopes.subspan(1, scopes[0]);
     const int factor = graph.add_factor(scope, energies.first(graph.table_size(scope)));
     energies = energies.subspan(graph.table_size(factor));

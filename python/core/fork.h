@@ -2,8 +2,8 @@
 
 #include <shared_mutex>
 
-// A forked child inherits TBB's locks and its count of workers, but not the workers. So they are ended
-// before a fork, and each process starts its own again when it needs them.
+// A forked child inherits TBB's locks and its count of workers, but not the workers. So they are
+// ended before a fork, and each process starts its own again when it needs them.
 
 namespace normprod::python {
 

@@ -23,7 +23,8 @@ Vocabulary with_keywords(Vocabulary vocabulary) {
 
 OpenJob open_stereo(Arguments& arguments, const Settings& settings) {
   const Inputs& arrays = arguments.arrays;
-  StereoInputs inputs{arrays.image("left"), arrays.image("right"), arrays.image("mask"), arrays.image("truth")};
+  StereoInputs inputs{arrays.image("left"), arrays.image("right"), arrays.image("mask"),
+                      arrays.image("truth")};
   inputs.calibration = calibration_named(settings, inputs.left);
   inputs.sequence = arguments.sequence ? &*arguments.sequence : nullptr;
   const auto job = std::make_shared<StereoJob>(std::move(inputs), settings);
@@ -33,7 +34,8 @@ OpenJob open_stereo(Arguments& arguments, const Settings& settings) {
             if (wanted.has("confidence")) outputs.emplace("confidence", job->confidence().values);
             if (wanted.has("depth")) outputs.emplace("depth", job->depth().values);
             if (wanted.has("cloud")) outputs.emplace("points", job->points());
-            if (wanted.has("left-view")) outputs.emplace("left_view", swap_red_and_blue(job->left_view()));
+            if (wanted.has("left-view"))
+              outputs.emplace("left_view", swap_red_and_blue(job->left_view()));
             return outputs;
           }};
 }
@@ -68,8 +70,10 @@ OpenJob open_grid(Arguments& arguments, const Settings& settings) {
   const auto job = std::make_shared<GridJob>(inputs, settings);
   return {job, [job, shape = inputs.costs.shape] {
             const GridSolution& solution = job->solution();
-            Outputs outputs{{"labels", {job, solution.labeling.data(), {shape.begin(), shape.end() - 1}}}};
-            if (!solution.beliefs.empty()) outputs.emplace("beliefs", Output(job, solution.beliefs.data(), shape));
+            Outputs outputs{
+                {"labels", {job, solution.labeling.data(), {shape.begin(), shape.end() - 1}}}};
+            if (!solution.beliefs.empty())
+              outputs.emplace("beliefs", Output(job, solution.beliefs.data(), shape));
             return outputs;
           }};
 }
@@ -97,7 +101,8 @@ OpenJob open_graph(FactorGraph model, Inputs& arrays, const Settings& settings) 
 }  // namespace
 
 const Vocabulary& vocabulary_of(const std::string& job) {
-  static const std::array all{with_keywords(stereo_vocabulary()), with_keywords(denoise_vocabulary()),
+  static const std::array all{with_keywords(stereo_vocabulary()),
+                              with_keywords(denoise_vocabulary()),
                               with_keywords(solve_vocabulary())};
   const auto* const found = std::ranges::find(all, job, &Vocabulary::job);
   require(found != all.end(), "job is {}, but must be stereo, denoise or solve", in_quotes(job));

@@ -19,7 +19,8 @@ using namespace nb::literals;
 using jobs::Option;
 
 /// In the order of `Option::value`.
-constexpr std::array kinds{"flag", "number", "integer", "choice", "size", "text", "input", "output"};
+constexpr std::array kinds{"flag", "number", "integer", "choice",
+                           "size", "text",   "input",   "output"};
 static_assert(kinds.size() == std::variant_size_v<decltype(Option::value)>);
 
 void bind_options(nb::module_& module) {
@@ -40,12 +41,14 @@ void bind_calls(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def("__str__", json_report)
       .def("__reduce__", [](const Report& report) {
-        return nb::make_tuple(nb::handle(reinterpret_cast<PyObject*>(&PyUnicode_Type)), nb::make_tuple(json_report(report)));
+        return nb::make_tuple(nb::handle(reinterpret_cast<PyObject*>(&PyUnicode_Type)),
+                              nb::make_tuple(json_report(report)));
       });
   nb::class_<Call>(module, "Call")
       .def(nb::init<const std::string&, bool, const Call::Words&, std::map<std::string, Array>,
                     const FactorGraph*, DualState*, StereoSequence*, nb::object>(),
-           "job"_a, "compares"_a, "words"_a, "arrays"_a, "graph"_a.none(), "warm_start"_a.none(), "sequence"_a.none(), "listener"_a.none())
+           "job"_a, "compares"_a, "words"_a, "arrays"_a, "graph"_a.none(), "warm_start"_a.none(),
+           "sequence"_a.none(), "listener"_a.none())
       .def("run", &Call::run, nb::sig("def run(self, page: bool, /) -> dict[str, typing.Any]"))
       .def("compare", &Call::compare, nb::sig("def compare(self) -> dict[str, typing.Any]"));
 }
@@ -57,8 +60,8 @@ void save(const Path& path, std::string_view bytes) {
 }
 
 void bind_files(nb::module_& module) {
-  const nb::exception<FileError> error(module, "FileError",
-                                       nb::make_tuple(nb::handle(PyExc_OSError), nb::handle(PyExc_ValueError)));
+  const nb::exception<FileError> error(
+      module, "FileError", nb::make_tuple(nb::handle(PyExc_OSError), nb::handle(PyExc_ValueError)));
   module.def("save_text", [](const Path& path, const std::string& text) { save(path, text); });
   module.def("save_image", [](const Path& path, const Array& image) {
     save(path, encode_image(path, Inputs({{"image", image}}).image("image")));

@@ -1,4 +1,4 @@
-"""Stereo, denoising and Markov random fields, each answer with a proof of how near to optimal it is.
+"""Stereo, denoising and Markov random fields, with a proof of how near to optimal each is.
 
 Keywords are the program's long options, with `_` for `-`. Arrays stand where files did, and colour
 is RGB.

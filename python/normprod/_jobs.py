@@ -57,7 +57,9 @@ def stereo(
     usual = {"depth": has_rig, "cloud": has_rig, "left_view": calibration is not None}
     given = {"left": left, "right": right, "calibration": calibration, "confidence": confidence}
     given |= {name: wanted for name, wanted in usual.items() if options.get(name) is None}
-    return StereoResult(**Request("stereo", options | given).call(progress, page, sequence=sequence))
+    return StereoResult(
+        **Request("stereo", options | given).call(progress, page, sequence=sequence)
+    )
 
 
 @with_options

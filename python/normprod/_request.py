@@ -82,7 +82,14 @@ class Request:
     ) -> dict[str, Any]:
         def run(listener: Callable[[float], object] | None) -> dict[str, Any]:
             call = _core.Call(
-                self.job, compares, self.words, self.arrays, self.graph, warm_start, sequence, listener
+                self.job,
+                compares,
+                self.words,
+                self.arrays,
+                self.graph,
+                warm_start,
+                sequence,
+                listener,
             )
             fields = call.compare() if compares else call.run(bool(page))
             if listener:

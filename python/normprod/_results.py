@@ -54,8 +54,8 @@ class Result:
         values = ((each.name, getattr(self, each.name)) for each in fields(self))
         arrays = [f", {name} {value.shape}" for name, value in values if hasattr(value, "shape")]
         return (
-            f"<{type(self).__name__}: energy {self.energy:.8g}, lower bound {self.lower_bound:.8g}, "
-            f"gap {100 * self.relative_gap:.2g}%{''.join(arrays)}>"
+            f"<{type(self).__name__}: energy {self.energy:.8g}, "
+            f"lower bound {self.lower_bound:.8g}, gap {100 * self.relative_gap:.2g}%{''.join(arrays)}>"
         )
 
 

@@ -30,7 +30,8 @@ def main() -> None:
     core = StubGen(_core)
     core.put(_core)
     (package / "_core.pyi").write_text(core.get(), "utf-8")
-    parts = [HEADER, *map(stub_of, normprod.__all__), "__version__: str\n"]
+    parts = [HEADER, *map(stub_of, normprod.__all__), "__version__: str"]
+    parts.append(f"__all__ = {normprod.__all__}\n")
     (package / "__init__.pyi").write_text("\n".join(parts), "utf-8")
 
 

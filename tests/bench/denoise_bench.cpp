@@ -113,8 +113,7 @@ BENCHMARK(denoise_by_opencv)->Apply(all_sizes);
 BENCHMARK_CAPTURE(denoise, with_patches, gaussian, PatchEffort::standard)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, accurate, gaussian, PatchEffort::thorough)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, plain, gaussian, PatchEffort::none)->Apply(one_size);
-BENCHMARK_CAPTURE(denoise, salt_and_pepper, salt_and_pepper, PatchEffort::quick)
-    ->Apply(one_size);
+BENCHMARK_CAPTURE(denoise, salt_and_pepper, salt_and_pepper, PatchEffort::quick)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, mixed, mixed, PatchEffort::quick)->Apply(one_size);
 BENCHMARK_CAPTURE(denoise, photograph, gaussian, PatchEffort::quick)->Apply(photograph);
 BENCHMARK(denoise_noise_estimation)->Apply(photograph);

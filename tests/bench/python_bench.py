@@ -37,7 +37,7 @@ def sample(name, scale=1):
 
 
 def overheads():
-    script = "import numpy, time; t = time.perf_counter(); import normprod; print(time.perf_counter() - t)"
+    script = "import numpy, time; t = time.time(); import normprod; print(time.time() - t)"
     seconds = min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
     print(f"{'import, after NumPy':44}{1e3 * seconds:9.3f} ms")
 
@@ -54,14 +54,22 @@ def stereo(scale):
     labels, size = 80 * scale, f"{left.shape[1]} × {left.shape[0]}"
     for preset, mode in ((None, "HH"), ("fast", "SGBM_3WAY")):
         options = {"max_disparity": labels - 1, "preset": preset}
-        peer = cv2.StereoSGBM.create(0, labels, 3, 216, 864, mode=getattr(cv2, f"STEREO_SGBM_MODE_{mode}"))
-        measure(f"stereo {size}, {preset or 'default'}", lambda o=options: normprod.stereo(left, right, **o))
+        peer = cv2.StereoSGBM.create(
+            0, labels, 3, 216, 864, mode=getattr(cv2, f"STEREO_SGBM_MODE_{mode}")
+        )
+        measure(
+            f"stereo {size}, {preset or 'default'}",
+            lambda o=options: normprod.stereo(left, right, **o),
+        )
         measure(f"  cv2.StereoSGBM, {mode}", lambda p=peer: p.compute(left, right))
 
 
 def denoise(copies):
     colour = np.tile(sample("noisy.png"), (copies, copies, 1))
-    for image, peer in ((colour[..., 1].copy(), cv2.fastNlMeansDenoising), (colour, cv2.fastNlMeansDenoisingColored)):
+    for image, peer in (
+        (colour[..., 1].copy(), cv2.fastNlMeansDenoising),
+        (colour, cv2.fastNlMeansDenoisingColored),
+    ):
         measure(f"denoise {image.shape}", lambda i=image: normprod.denoise(i), 3)
         measure(f"  cv2.{peer.__name__}", lambda i=image, p=peer: p(i, None, 25), 2)
 
@@ -71,7 +79,9 @@ def segment(labels):
     image, weight = sample("noisy.png").astype(np.float32), 30
     colours = np.quantile(image, np.linspace(0.15, 0.85, labels), axis=(0, 1))
     costs = np.linalg.norm(image[:, :, None] - colours, axis=3).round()
-    measure(f"solve {costs.shape}", lambda: normprod.solve(costs, smoothness="potts", weight=weight))
+    measure(
+        f"solve {costs.shape}", lambda: normprod.solve(costs, smoothness="potts", weight=weight)
+    )
 
     def one_cut():
         graph = maxflow.Graph[float]()

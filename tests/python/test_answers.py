@@ -13,7 +13,9 @@ import normprod
 
 
 def figures(report):
-    return {key: report.get(key) for key in ("energy", "lower_bound", "iterations", "errors", "model")}
+    return {
+        key: report.get(key) for key in ("energy", "lower_bound", "iterations", "errors", "model")
+    }
 
 
 def test_stereo_gives_the_programs_maps(program, pair):
@@ -24,7 +26,9 @@ def test_stereo_gives_the_programs_maps(program, pair):
     result = normprod.stereo(*pair, calibration=Path("calib.txt"), passes=(4, 2), planes=False)
     for ours, name in zip(("disparity", "confidence", "depth", "left_view"), "dczv", strict=True):
         assert_array_equal(getattr(result, ours), np.load(f"{name}.npy"), strict=True)
-    assert_array_equal(result.points[..., 2][np.isfinite(result.depth)], result.depth[np.isfinite(result.depth)])
+    assert_array_equal(
+        result.points[..., 2][np.isfinite(result.depth)], result.depth[np.isfinite(result.depth)]
+    )
     assert figures(result.report) == figures(report)
     assert (result.energy, result.stop_reason) == (report["energy"], report["stop_reason"])
 
@@ -66,7 +70,9 @@ def test_each_plane_of_a_stack_gets_what_it_would_alone(noisy):
     result = normprod.denoise(stack, confidence=True, output_type=np.float32)
     assert result.confidence.shape == stack.shape
     for plane, denoised in zip(stack, result.image, strict=True):
-        assert_array_equal(denoised, normprod.denoise(plane, output_type="float32").image, strict=True)
+        assert_array_equal(
+            denoised, normprod.denoise(plane, output_type="float32").image, strict=True
+        )
 
 
 class Tensor:
@@ -86,12 +92,18 @@ class Tensor:
 @pytest.mark.parametrize("scale", [1, 0.37])
 def test_costs_of_any_type_and_layout_give_the_programs_answer(program, scale):
     random = np.random.default_rng(0)
-    costs, weights = scale * random.integers(50, size=(12, 14, 5)), random.integers(4, size=(2, 12, 14))
+    costs, weights = (
+        scale * random.integers(50, size=(12, 14, 5)),
+        random.integers(4, size=(2, 12, 14)),
+    )
     np.save("c.npy", costs)
     np.save("w.npy", weights)
     report = program("solve c.npy --edge-weights w.npy --weight 6 --truncation 2 -o labels.npy")
     forms = [costs, np.asfortranarray(costs), costs.astype(">f8"), costs.tolist(), Tensor(costs)]
-    forms += [costs.repeat(2, 1)[:, ::2], np.frombuffer(b"?" + costs.tobytes(), costs.dtype, offset=1).reshape(costs.shape)]
+    forms += [
+        costs.repeat(2, 1)[:, ::2],
+        np.frombuffer(b"?" + costs.tobytes(), costs.dtype, offset=1).reshape(costs.shape),
+    ]
     if scale == 1:
         forms += [costs.astype(kind) for kind in ("u1", "i1", "u2", "i4", "f2", "f4")]
     for form in forms:
@@ -136,9 +148,13 @@ def test_a_uai_model_gives_the_programs_report(program):
 
 
 def test_a_comparison_has_the_programs_runs_and_calls_that_repeat_them(program):
-    report = program("compare solve costs.npy --smoothness potts --weight 20 --max-iterations 4 --epsilon 0,9")
+    report = program(
+        "compare solve costs.npy --smoothness potts --weight 20 --max-iterations 4 --epsilon 0,9"
+    )
     model = np.load("costs.npy")
-    page = normprod.compare("solve", model, smoothness="potts", weight=20, max_iterations=4, epsilon=[0, 9])
+    page = normprod.compare(
+        "solve", model, smoothness="potts", weight=20, max_iterations=4, epsilon=[0, 9]
+    )
     assert [figures(run.report) for run in page.runs] == [figures(run) for run in report["runs"]]
     for run in page.runs:
         assert eval(run.report["command_line"]).energy == run.energy

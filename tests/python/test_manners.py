@@ -33,8 +33,16 @@ def large_costs():
         (lambda: stereo(np.zeros((3, 20, 30)), IMAGE), ValueError, "left: .* last axis"),
         (lambda: stereo(IMAGE, IMAGE, max_depth=3), ValueError, "max_depth needs .* focal"),
         (lambda: stereo(IMAGE, IMAGE, calibration="none.txt"), OSError, "none.txt"),
-        (lambda: stereo(IMAGE, IMAGE, calibration=np.eye(3)), TypeError, "calibration takes a file"),
-        (lambda: stereo(IMAGE, IMAGE, confidence="c.png"), TypeError, "confidence is True or False"),
+        (
+            lambda: stereo(IMAGE, IMAGE, calibration=np.eye(3)),
+            TypeError,
+            "calibration takes a file",
+        ),
+        (
+            lambda: stereo(IMAGE, IMAGE, confidence="c.png"),
+            TypeError,
+            "confidence is True or False",
+        ),
         (lambda: denoise(IMAGE, epsilon=-1), ValueError, "epsilon is .*0 or more"),
         (lambda: denoise(IMAGE, edge_weights=IMAGE), TypeError, "no option .*edge_weights"),
         (lambda: denoise("noisy.png"), TypeError, "image must be an array"),
@@ -52,7 +60,11 @@ def large_costs():
         (lambda: solve(COSTS, beliefs=True), ValueError, "beliefs needs an epsilon"),
         (lambda: solve(COSTS, warm_start=True), TypeError, "warm_start"),
         (lambda: solve(normprod.FactorGraph([2]), evidence={0: 5}), ValueError, "state"),
-        (lambda: normprod.FactorGraph([2, 3]).add_factor([0, 1], np.zeros((3, 2))), ValueError, "axis"),
+        (
+            lambda: normprod.FactorGraph([2, 3]).add_factor([0, 1], np.zeros((3, 2))),
+            ValueError,
+            "axis",
+        ),
         (lambda: normprod.read_uai("left.png"), ValueError, "left.png"),
         (lambda: compare("sterio", IMAGE, IMAGE), ValueError, "job is"),
     ],
@@ -104,7 +116,9 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_job():
     threading.Thread(target=press_ctrl_c, daemon=True).start()
     shares = []
     with pytest.raises(KeyboardInterrupt):
-        solve(large_costs(), progress=lambda share: (shares.append(share), under_way.set()), **ENDLESS)
+        solve(
+            large_costs(), progress=lambda share: (shares.append(share), under_way.set()), **ENDLESS
+        )
     assert shares == sorted(shares)
     assert shares[-1] < 1
 
@@ -146,5 +160,8 @@ def test_results_and_models_pickle(noisy):
 
     costs, start = np.load("costs.npy"), normprod.WarmStart()
     solve(costs, max_iterations=2, warm_start=start)
-    bounds = {solve(costs, max_iterations=1, warm_start=each).lower_bound for each in (copied(start), start)}
+    bounds = {
+        solve(costs, max_iterations=1, warm_start=each).lower_bound
+        for each in (copied(start), start)
+    }
     assert len(bounds) == 1

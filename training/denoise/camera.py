@@ -49,7 +49,9 @@ class Processing:
             linear = as_image(cv2.cvtColor(to_bytes(raw ** (1 / GAMMA)), self.demosaicing)) / 255
             linear **= GAMMA
         else:
-            linear = as_image(cv2.cvtColor((65535 * raw).astype(np.uint16), self.demosaicing)) / 65535
+            linear = (
+                as_image(cv2.cvtColor((65535 * raw).astype(np.uint16), self.demosaicing)) / 65535
+            )
         linear = as_image(cv2.transform(linear, self.colour_matrix)).clip(0, 1)
         colours = as_image(cv2.cvtColor(linear ** (1 / GAMMA), cv2.COLOR_BGR2YCrCb))
         luma = colours[..., 0].copy()
@@ -83,14 +85,15 @@ def photograph(random: Generator, scene: Image) -> tuple[Image, Image]:
     draw = deviation * normal(random, *raw.shape)
     noise, opposite = (processing.develop(raw + each) - clean for each in (draw, -draw))
     # Clipping and the tone curve bias the noise. The mean of many shots has that bias too.
-    bias = blur((noise + opposite) / 2, 3)
+    bias = blur(noise + opposite, 3) / np.float32(2)
     clean, noise = clean + bias, noise - bias
     if in_camera:  # Its own denoising, which spares the picture's edges but for their colours.
         clean[..., 1:] = blur(clean, random.uniform(0.5, 1.3))[..., 1:]
         blotches = blur(noise, log_uniform(random, 0.8, 4.5))[..., 1:]
         noise = np.dstack([blur(noise[..., 0], random.uniform(0.3, 0.8)), blotches])
     clean, noisy = (
-        as_image(cv2.cvtColor(each, cv2.COLOR_YCrCb2BGR)).clip(0, 1) for each in (clean, clean + noise)
+        as_image(cv2.cvtColor(each, cv2.COLOR_YCrCb2BGR)).clip(0, 1)
+        for each in (clean, clean + noise)
     )
     if random.random() < (0.7 if in_camera else 0.2):
         noisy = jpeg(random, noisy)

@@ -61,7 +61,9 @@ def gaussian(random: Generator, clean: Image) -> Example:
 def deep(random: Generator, clean: Image) -> Example:
     """Faint noise, under content that is up to thousands of times stronger."""
     sigma = log_uniform(random, 3e-5, 3e-3)
-    return Example(clean, clean + np.float32(sigma) * normal(random, *clean.shape), Kind.GAUSSIAN, sigma)
+    return Example(
+        clean, clean + np.float32(sigma) * normal(random, *clean.shape), Kind.GAUSSIAN, sigma
+    )
 
 
 def photons(random: Generator, clean: Image) -> Example:
@@ -123,7 +125,9 @@ def with_gaps(random: Generator, example: Example) -> Example:
     """Salt and pepper, once it is found, or a mask of strokes."""
     shape = example.noisy.shape
     if random.random() < 0.85:
-        share = random.uniform(0.04, 0.25) if random.random() < 0.6 else log_uniform(random, 0.01, 0.7)
+        share = (
+            random.uniform(0.04, 0.25) if random.random() < 0.6 else log_uniform(random, 0.01, 0.7)
+        )
         return replace(example, missing=scattered(random, shape, share))
     strokes = np.zeros((*shape[:2], 1), np.uint8)
     for start, end in random.integers(shape[0], size=(random.integers(1, 7), 2, 2)).tolist():
@@ -133,7 +137,9 @@ def with_gaps(random: Generator, example: Example) -> Example:
 
 def with_impulses(random: Generator, example: Example) -> Example:
     """Samples that are replaced by any value at random."""
-    share = random.uniform(0.05, 0.15) if random.random() < 0.6 else log_uniform(random, 0.002, 0.35)
+    share = (
+        random.uniform(0.05, 0.15) if random.random() < 0.6 else log_uniform(random, 0.002, 0.35)
+    )
     impulses = scattered(random, example.noisy.shape, share)
     values = quantised(as_image(random.random(impulses.shape)))
     return replace(example, noisy=np.where(impulses, values, example.noisy), impulses=impulses)
@@ -142,7 +148,9 @@ def with_impulses(random: Generator, example: Example) -> Example:
 def with_salt_and_pepper(random: Generator, example: Example) -> Example:
     impulses = scattered(random, example.noisy.shape, log_uniform(random, 0.002, 0.7))
     salt = random.random(impulses.shape) < random.choice((0, 1, 0.5), p=(0.06, 0.06, 0.88))
-    return replace(example, noisy=as_image(np.where(impulses, salt, example.noisy)), impulses=impulses)
+    return replace(
+        example, noisy=as_image(np.where(impulses, salt, example.noisy)), impulses=impulses
+    )
 
 
 Corruption = Callable[[Generator, Image], Example]

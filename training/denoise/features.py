@@ -1,4 +1,6 @@
-"""What both networks are shown of a picture. lib/vision/denoise/learned/features.cpp is the same."""
+"""What both networks are shown of a picture. lib/vision/denoise/haar_pyramid.h makes the same."""
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -42,7 +44,7 @@ def observed(example: Example) -> tuple[Image, Image]:
     return np.dstack(planes), as_image(np.where(example.missing, MISSING, state))
 
 
-def stacked(images: list[Image] | list[NDArray[np.bool_]]) -> Tensor:
+def stacked(images: Sequence[Image | NDArray[np.bool_]]) -> Tensor:
     """As count × channels × height × width."""
     return torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).contiguous()
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from numpy.random import Generator
@@ -47,7 +46,9 @@ def inputs(planes: Tensor, state: Tensor, level: Tensor, traits: Tensor) -> list
         details = (details / F.avg_pool2d(level, 2**size)).clamp(-LARGEST_DETAIL, LARGEST_DETAIL)
         maps.append(features.widened(details / 4, 16 if size else 15))
     states = features.widened(F.pixel_unshuffle(state, 2), 12) / 2
-    maps[0] = torch.cat([maps[0], states, traits[..., None, None].expand(-1, -1, *level.shape[2:])], 1)
+    maps[0] = torch.cat(
+        [maps[0], states, traits[..., None, None].expand(-1, -1, *level.shape[2:])], 1
+    )
     return maps
 
 
@@ -58,7 +59,9 @@ class Restored:
     log_precision: Tensor
 
 
-def restore(network: Network, samples: Tensor, state: Tensor, level: Tensor, traits: Tensor) -> Restored:
+def restore(
+    network: Network, samples: Tensor, state: Tensor, level: Tensor, traits: Tensor
+) -> Restored:
     planes = features.to_opponent(samples)
     count = planes.shape[1]
     with torch.no_grad():
@@ -92,10 +95,14 @@ def loss(photographs: Photographs, network: Network, random: Generator) -> Tenso
 
     errors = (restored.colours - clean).square().mean(1, keepdim=True)
     # Flat pictures would otherwise offer gains without end.
-    floor = 0.07 * (samples - clean).square().mean((1, 2, 3)).minimum(noise.level.square().mean((1, 2, 3)))
+    floor = 0.07 * (samples - clean).square().mean((1, 2, 3)).minimum(
+        noise.level.square().mean((1, 2, 3))
+    )
     psnr = (errors.mean((1, 2, 3)) + floor + 1e-9).log().mean()
     relative = errors.detach() / F.interpolate(noise.level, scale_factor=2).square() + 1e-3
-    surprise = restored.log_deviation + 2.5 * (relative * (-2 * restored.log_deviation).exp() / 3).log1p()
+    surprise = (
+        restored.log_deviation + 2.5 * (relative * (-2 * restored.log_deviation).exp() / 3).log1p()
+    )
     # Scaling every term alike moves no optimum; this keeps the precision near 1.
     gauge = restored.log_precision.mean((1, 2, 3)).square().mean()
     return psnr + 0.03 * surprise.mean() + 0.003 * gauge

@@ -1,4 +1,4 @@
-"""The optimum of Σ p (x − y)² + Σ w (step of x − g)², and its gradient, by Chebyshev's iteration."""
+"""The optimum of Σ p (x − y)² + Σ w (step of x − g)², and its gradient, by Chebyshev steps."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def relax(x: Tensor, last: Tensor, own: Tensor, shares: Tensor, momentum: Tensor
     """A Jacobi step with momentum, on flat arrays that have a margin of one row at each end."""
     row = (len(x) - len(own)) // 2
     around = x[row + 1 : 1 - row], x[2 * row :], x[row - 1 : -row - 1], x[: -2 * row]
-    jacobi = own + sum(share * neighbour for share, neighbour in zip(shares, around, strict=True))
+    jacobi = sum((share * other for share, other in zip(shares.unbind(), around, strict=True)), own)
     return last + momentum * (jacobi - last)
 
 
@@ -65,5 +65,6 @@ def correction(p: Tensor, weights: list[Tensor], shortfalls: list[Tensor]) -> Te
     right = F.pad(weights[0][..., :-1], (0, 1))
     down = F.pad(weights[1][..., :-1, :], (0, 0, 0, 1))
     flows = right * shortfalls[0], down * shortfalls[1]
-    solved: Tensor = Solve.apply(p, right, down, from_before(*flows) - flows[0] - flows[1])
+    pull = from_before(*flows) - flows[0] - flows[1]
+    solved: Tensor = Solve.apply(p, right, down, pull)  # type: ignore[no-untyped-call]
     return solved

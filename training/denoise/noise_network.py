@@ -82,4 +82,4 @@ def loss(photographs: Photographs, network: Network, random: Generator) -> Tenso
     ).sum(1)
     naming = F.cross_entropy(found[:, KIND], kinds, reduction="none")
     is_constant = unit[:, 0] < 1e-6
-    return (((surprise + 0.5 * spectrum) * noisy + 20 * counting + naming) * ~is_constant).mean()
+    return torch.mean(((surprise + 0.5 * spectrum) * noisy + 20 * counting + naming) * ~is_constant)

@@ -35,7 +35,9 @@ class NoiseTruth:
         logs = self.cell_levels.log()
         light = (F.avg_pool2d(samples.mean(1, keepdim=True), CELL).clamp(0) + 0.02).log()
         light -= light.mean((2, 3), keepdim=True)
-        slope = (light * logs).sum((2, 3), keepdim=True) / (light.square().sum((2, 3), keepdim=True) + 0.5)
+        slope = (light * logs).sum((2, 3), keepdim=True) / (
+            light.square().sum((2, 3), keepdim=True) + 0.5
+        )
         pooled = torch.from_numpy(as_image(random.uniform(0.5, 1, (count, 1, 1, 1))))
         spread = torch.where(self.exact, 0.02, 0.15) + 0.4 * self.traits[:, 4]
         logs = logs.lerp(logs.mean((2, 3), keepdim=True) + slope * light, pooled)

@@ -1,4 +1,4 @@
-"""What PyTorch makes of one small rendered picture. The library's tests hold it against their own."""
+"""What PyTorch makes of one small rendered picture. The library's tests compare with it."""
 
 from pathlib import Path
 
@@ -17,7 +17,9 @@ SIDE, SIGMA = 48, 20 / 255
 def store(noise: Network, field: Network, folder: Path) -> None:
     random = np.random.default_rng(0)
     ground = 0.5 + 0.2 * pictures.smooth_field(random, SIDE, 4, 3)
-    clean = pictures.stripes(random, ground * (1 - pictures.pixel_lettering(random, SIDE)[..., None]))
+    clean = pictures.stripes(
+        random, ground * (1 - pictures.pixel_lettering(random, SIDE)[..., None])
+    )
     noisy = quantised(clean + SIGMA * pictures.normal(random, *clean.shape))
     missing = np.broadcast_to(random.random((SIDE, SIDE, 1)) < 0.03, clean.shape)
     observed = features.observed(Example(clean, noisy, Kind.GAUSSIAN, missing=missing))
@@ -33,4 +35,6 @@ def store(noise: Network, field: Network, folder: Path) -> None:
     cv2.imwrite(str(folder / "noisy.png"), np.rint(255 * noisy).astype(np.uint8))
     cv2.imwrite(str(folder / "mask.png"), np.where(missing[..., 0], 0, 255).astype(np.uint8))
     cv2.imwrite(str(folder / "levels.pfm"), 255 * levels.numpy())
-    cv2.imwrite(str(folder / "restored.pfm"), 255 * restored[0].permute(1, 2, 0).contiguous().numpy())
+    cv2.imwrite(
+        str(folder / "restored.pfm"), 255 * restored[0].permute(1, 2, 0).contiguous().numpy()
+    )

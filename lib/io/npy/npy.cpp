@@ -149,7 +149,9 @@ NpyArray read_array(const NpyHeader& header, const ReadAt& read) {
 }
 
 ReadAt reader_of(std::span<const std::byte> bytes) {
-  return [bytes](std::size_t offset, void* to, std::size_t count) { std::memcpy(to, &bytes[offset], count); };
+  return [bytes](std::size_t offset, void* to, std::size_t count) {
+    std::memcpy(to, &bytes[offset], count);
+  };
 }
 
 /// Calls `use` with the file's header and a reader of its bytes.
@@ -176,11 +178,13 @@ void write_array(OutputFiles& files, const Path& path, const Shape& shape,
 }  // namespace
 
 NpyArray parse_npy(std::string_view bytes) {
-  return read_array(parse_npy_header(bytes, bytes.size()), reader_of(std::as_bytes(std::span(bytes))));
+  return read_array(parse_npy_header(bytes, bytes.size()),
+                    reader_of(std::as_bytes(std::span(bytes))));
 }
 
 std::optional<Numbers> narrowed(char kind, std::size_t size, std::span<const std::byte> bytes) {
-  const NpyHeader header{.kind = kind, .size = size, .count = bytes.size() / size, .in_place = true};
+  const NpyHeader header{
+      .kind = kind, .size = size, .count = bytes.size() / size, .in_place = true};
   try {
     Numbers numbers = read_array(header, reader_of(bytes)).numbers;
     if (count_of(numbers) < header.count) return std::nullopt;

@@ -32,15 +32,17 @@ std::vector<std::string> model_choices(const Vocabulary& vocabulary) {
   const Options on_solving = common_options();
   std::vector<std::string> names{"preset"};
   for (const Option& option : vocabulary.options) {
-    if (plain.has(option.name) && !find_option(on_solving, option.name)) names.push_back(option.name);
+    if (plain.has(option.name) && !find_option(on_solving, option.name))
+      names.push_back(option.name);
   }
   return names;
 }
 
 bool model_is_open(const Settings& settings) {
   const std::vector<std::string> choices = model_choices(settings.vocabulary());
-  return !choices.empty() &&
-         std::ranges::none_of(choices, [&](const std::string& name) { return settings.from_user(name); });
+  return !choices.empty() && std::ranges::none_of(choices, [&](const std::string& name) {
+    return settings.from_user(name);
+  });
 }
 
 Settings textbook_settings(Settings settings) {

@@ -106,24 +106,26 @@ cv::Mat blanked(const cv::Mat& image, const cv::Mat& shown, int depth) {
 Options denoise_options() {
   takes::Choice noises = takes::Choice::up_to(NoiseKind::mixed);
   noises.words.emplace_back("auto");
-  return Options{{"noise", noises, "KIND",
-                  "auto (the default), gaussian, poisson, impulse, or mixed for impulses on top "
-                  "of other noise."},
-                 {"sigma", takes::Number{0, 1e30}, "S",
-                  "The noise's standard deviation, in the image's own units. Given alone, it "
-                  "means Gaussian noise."},
-                 {"strength", takes::Number{0, 100}, "S",
-                  "Scales the noise that was found: 0.5 leaves more grain, and 2 smooths more. Default 1."},
-                 {"mask", takes::Input{}, "FILE", "An image whose zeros mark pixels to fill in."},
-                 {"confidence", takes::Output{}, "FILE",
-                  "The standard deviation of each pixel's error, as .tif, .pfm or .npy, or coloured "
-                  "as .png."},
-                 {"output-type", takes::Choice{{"same", "uint16", "float32"}}, "TYPE",
-                  "The result's samples: same (the default), uint16 or float32. Values keep their "
-                  "scale."},
-                 {"patches", efforts(), "EFFORT",
-                  "How the model is made: none is the textbook's, quick (the default) a network's, "
-                  "standard blends in BM3D's estimate, and thorough does more of both."}} +
+  return Options{
+             {"noise", noises, "KIND",
+              "auto (the default), gaussian, poisson, impulse, or mixed for impulses on top "
+              "of other noise."},
+             {"sigma", takes::Number{0, 1e30}, "S",
+              "The noise's standard deviation, in the image's own units. Given alone, it "
+              "means Gaussian noise."},
+             {"strength", takes::Number{0, 100}, "S",
+              "Scales the noise that was found: 0.5 leaves more grain, and 2 smooths more. Default "
+              "1."},
+             {"mask", takes::Input{}, "FILE", "An image whose zeros mark pixels to fill in."},
+             {"confidence", takes::Output{}, "FILE",
+              "The standard deviation of each pixel's error, as .tif, .pfm or .npy, or coloured "
+              "as .png."},
+             {"output-type", takes::Choice{{"same", "uint16", "float32"}}, "TYPE",
+              "The result's samples: same (the default), uint16 or float32. Values keep their "
+              "scale."},
+             {"patches", efforts(), "EFFORT",
+              "How the model is made: none is the textbook's, quick (the default) a network's, "
+              "standard blends in BM3D's estimate, and thorough does more of both."}} +
          grid_options();
 }
 
@@ -186,7 +188,7 @@ std::shared_ptr<const Denoiser> DenoiseJob::denoiser_for(std::size_t plane,
 
 void DenoiseJob::prepare(const Progress& progress) {
   first_.reset();
-  options_ = options_of(settings());
+  options_ = options_of(settings());  // A comparison may have changed the model.
   first_ = denoiser_for(live_[0], progress);
   first_model_ = first_->model();
   first_defaults_ = first_->default_options();
@@ -247,7 +249,8 @@ Report DenoiseJob::solve(const SolveOptions& options, const Progress& progress) 
     if (plane == shown_plane()) tolerance_ = tolerance_of(*denoiser);
     reports.push_back(plane_report(*denoiser, results_[plane]));
     if (learned && own.epsilon > 0) {
-      reports.back().findings.emplace_back("Solved at ε = 0: this model's mean is its optimum at any ε");
+      reports.back().findings.emplace_back(
+          "Solved at ε = 0: this model's mean is its optimum at any ε");
     }
     return results_[plane].summary;
   };

@@ -45,8 +45,8 @@ std::size_t process_limit(decltype(RLIMIT_DATA) resource) {
 std::size_t machine_memory() {
   // Measured once: a job counts its own arrays, and a batch's items must all be split alike.
   static const Held held = held_now();
-  static const std::size_t physical = std::min<std::size_t>(
-      sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group_limit());
+  static const std::size_t physical =
+      std::min<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group_limit());
   const std::size_t stacks =
       tbb::this_task_arena::max_concurrency() *
       tbb::global_control::active_value(tbb::global_control::thread_stack_size);

@@ -35,7 +35,8 @@ class ImageAllocator final : public cv::MatAllocator {
     return image.release();
   }
 
-  bool allocate(cv::UMatData* image, cv::AccessFlag /*access*/, cv::UMatUsageFlags /*usage*/) const override {
+  bool allocate(cv::UMatData* image, cv::AccessFlag /*access*/,
+                cv::UMatUsageFlags /*usage*/) const override {
     return image != nullptr;
   }
 

@@ -104,8 +104,10 @@ void describe_beliefs(const GraphSolution& solution, const SolveOptions& options
 
 GraphInputs with_files_named(FactorGraph model, const Settings& settings) {
   GraphInputs inputs{std::move(model)};
-  if (const auto path = settings.text("evidence")) inputs.evidence = read_uai_evidence(TextFile(*path), inputs.model);
-  if (const auto path = settings.text("truth")) inputs.truth = read_uai_answer(TextFile(*path), inputs.model);
+  if (const auto path = settings.text("evidence"))
+    inputs.evidence = read_uai_evidence(TextFile(*path), inputs.model);
+  if (const auto path = settings.text("truth"))
+    inputs.truth = read_uai_answer(TextFile(*path), inputs.model);
   return inputs;
 }
 
@@ -171,9 +173,10 @@ Report GraphJob::solve(const SolveOptions& options, const Progress& progress) {
   if (task == Task::map) {
     outcome_ = {{.values = cv::Mat(solution.labeling, true)}, 0, "variables"};
   } else {
-    outcome_ = {{.values = cv::Mat(all_probabilities(solution.marginals), true), .look = Look::quantity},
-                belief_tolerance,
-                "probabilities"};
+    outcome_ = {
+        {.values = cv::Mat(all_probabilities(solution.marginals), true), .look = Look::quantity},
+        belief_tolerance,
+        "probabilities"};
   }
   if (task == Task::mar && settings().wants_pictures) report.marginals = solution.marginals;
   labeling_ = solution.labeling;

@@ -104,7 +104,9 @@ void GridJob::check_ahead(const Shape& costs, const std::optional<Shape>& edge_w
 }
 
 GridJob::GridJob(const GridInputs& inputs, Settings given)
-    : Job(std::move(given)), problem_(problem_of_shape(inputs.costs.shape)), warm_start_(inputs.warm_start) {
+    : Job(std::move(given)),
+      problem_(problem_of_shape(inputs.costs.shape)),
+      warm_start_(inputs.warm_start) {
   const bool weighted = count_of(inputs.edge_weights.numbers) > 0;
   check_ahead(inputs.costs.shape,
               weighted ? std::optional(inputs.edge_weights.shape) : std::nullopt, settings());

@@ -185,8 +185,9 @@ void pass_strip(Chains& own, int strip, V* HWY_RESTRICT x, Chains& other, const 
     V* sent = strip_of(other.right_side, other, first / lanes) + std::ptrdiff_t{strip} * lanes;
     transpose<V>([&](int k) { return messages[k]; },
                  [&](int k, V message) {
-                   sent[k] = along_rows ? message
-                                        : hn::MulAdd(all<V>(relaxation), message - sent[k], sent[k]);
+                   sent[k] = along_rows
+                                 ? message
+                                 : hn::MulAdd(all<V>(relaxation), message - sent[k], sent[k]);
                  });
     if (labels.numbers == nullptr) continue;
     if constexpr (along_rows) {
@@ -233,7 +234,8 @@ Splitting::Splitting(const GaussianProblem& problem)
 
 void Splitting::sweep(int count, Optima& optima) {
   for (int k = 1; k <= count; ++k) {
-    HWY_DYNAMIC_DISPATCH(sweep_once)(rows_, columns_, width_, height_, k == count ? &optima : nullptr);
+    HWY_DYNAMIC_DISPATCH(sweep_once)
+    (rows_, columns_, width_, height_, k == count ? &optima : nullptr);
   }
 }
 

@@ -27,7 +27,8 @@ struct Chains {
 
 /// Rows and columns each hold half of every pixel's precision, and minimise their part exactly, in
 /// turn. Each hands the other a parabola for every pixel. Only its slope changes from sweep to
-/// sweep, which makes this Peaceman and Rachford's splitting, and lets each chain be factorised once.
+/// sweep, which makes this Peaceman and Rachford's splitting, and lets each chain be factorised
+/// once.
 class Splitting {
  public:
   /// Throws std::invalid_argument on a number out of range.

@@ -43,7 +43,8 @@ void validate(const cv::Mat& image, const DenoiseOptions& options) {
           "impulse noise has no sigma; for impulses on top of other noise, the kind is mixed");
 }
 
-std::unique_ptr<denoising::Restoration> choose_restoration(const cv::Mat& image, const denoising::NoiseModel& noise,
+std::unique_ptr<denoising::Restoration> choose_restoration(const cv::Mat& image,
+                                                           const denoising::NoiseModel& noise,
                                                            const DenoiseOptions& options) {
   if (auto of_labels = denoising::label_restoration(image, noise, options)) return of_labels;
   const bool gaussian = options.penalty.value_or(Penalty::quadratic) == Penalty::quadratic &&
@@ -55,20 +56,24 @@ std::unique_ptr<denoising::Restoration> choose_restoration(const cv::Mat& image,
 
 std::vector<std::string> warnings_on(const denoising::NoiseModel& noise) {
   if (!noise.measured) {
-    return {"The image is under 8 pixels wide or high, which is too little to measure the noise, so none "
-            "was removed. Give its level as sigma."};
+    return {
+        "The image is under 8 pixels wide or high, which is too little to measure the noise, so "
+        "none "
+        "was removed. Give its level as sigma."};
   }
   if (noise.found.sigma > noise.range.span() && noise.range.span() > 0) {
-    return {fmt::format("The noise's σ of {:g} exceeds the image's whole range, {:g} to {:g}. Give "
-                        "sigma in the image's own units.",
-                        noise.found.sigma, noise.range.low, noise.range.high)};
+    return {
+        fmt::format("The noise's σ of {:g} exceeds the image's whole range, {:g} to {:g}. Give "
+                    "sigma in the image's own units.",
+                    noise.found.sigma, noise.range.low, noise.range.high)};
   }
   return {};
 }
 
 cv::Rect on_blocks(cv::Rect area) {
   const cv::Point first = area.tl();
-  return {first - cv::Point(first.x % denoising::network_block, first.y % denoising::network_block), area.br()};
+  return {first - cv::Point(first.x % denoising::network_block, first.y % denoising::network_block),
+          area.br()};
 }
 
 }  // namespace
@@ -98,7 +103,8 @@ struct Denoiser::State {
       overview = denoising::filled_overview(image, options.mask);
     }
     std::size_t with_every_model = needed;
-    for (const Tile& tile : tiles) with_every_model += restoration->bytes_for(tile.area.size()).kept;
+    for (const Tile& tile : tiles)
+      with_every_model += restoration->bytes_for(tile.area.size()).kept;
     const bool keeps_models = options.solved_repeatedly && with_every_model <= options.max_memory;
     if (tiles.size() > 1 && !keeps_models) return;
 
@@ -182,7 +188,8 @@ DenoiseResult Denoiser::solve(const SolveOptions& options, const Progress& progr
   const auto finish_tile = [&] {
     TileModel::Restored restored = model->finish(solved);
     for (cv::Mat1f& colour : restored.colours) colour = colour(tile->core_in_area());
-    denoising::write_samples(restored.colours, tile->core, state.description.noise.kind == NoiseKind::poisson, result.image);
+    denoising::write_samples(restored.colours, tile->core,
+                             state.description.noise.kind == NoiseKind::poisson, result.image);
     if (state.options.deviation && !restored.deviation.empty()) {
       if (result.deviation.empty()) result.deviation = cv::Mat1f(state.image.size(), NAN);
       restored.deviation(tile->core_in_area()).copyTo(result.deviation(tile->core));

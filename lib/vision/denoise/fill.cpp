@@ -19,9 +19,8 @@ cv::Mat1f fill_from_coarser(const cv::Mat1f& sum, const cv::Mat1f& trust) {
   if (size.area() == 1 || cv::countNonZero(trust) == size.area()) return plane_of(size, own);
 
   const cv::Size half((size.width + 1) / 2, (size.height + 1) / 2);
-  const cv::Mat1f coarse = resized(
-      fill_from_coarser(resized(sum, half), resized(trust, half)),
-      size);
+  const cv::Mat1f coarse =
+      resized(fill_from_coarser(resized(sum, half), resized(trust, half)), size);
   cv::Mat1f filled =
       plane_of(size, [&](int y, int x) { return trust(y, x) > 0 ? own(y, x) : coarse(y, x); });
   for (int sweep = 0; sweep < relaxations; ++sweep) {

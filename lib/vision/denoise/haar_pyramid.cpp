@@ -22,7 +22,8 @@ Planes within(const Planes& planes, cv::Rect area) {
 cv::Mat1f halved(const cv::Mat1f& plane) {
   return plane_of(plane.size() / 2, [&](int y, int x) {
     return (plane(2 * y, 2 * x) + plane(2 * y, 2 * x + 1) + plane(2 * y + 1, 2 * x) +
-            plane(2 * y + 1, 2 * x + 1)) / 2;
+            plane(2 * y + 1, 2 * x + 1)) /
+           2;
   });
 }
 

@@ -39,8 +39,8 @@ class HaarPyramid {
             (own(std::min(y + 1, own.rows - 1), x) - own(y, x)) / 2};
   }
 
-  /// A level as a network's input. `encoder(y, x)` gives the function that scales a place's details.
-  /// Level 1 has the samples' states too, and other channels are 0.
+  /// A level as a network's input. `encoder(y, x)` gives the function that scales a place's
+  /// details. Level 1 has the samples' states too, and other channels are 0.
   template <class Encoder>
   network::FeatureMap features(int level, const Encoder& encoder) const {
     network::FeatureMap map(size(level), level == 1 ? 32 : 16);

@@ -60,7 +60,8 @@ cv::Mat1f blurred(const cv::Mat1f& plane, double sigma) {
 
 cv::Mat1f box_sum(const cv::Mat1f& plane, cv::Size box) {
   return in_bands(plane, box.height / 2, [&](const cv::Mat& in, cv::Mat& out) {
-    cv::boxFilter(in, out, CV_32F, box, {-1, -1}, false, cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+    cv::boxFilter(in, out, CV_32F, box, {-1, -1}, false,
+                  cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
   });
 }
 

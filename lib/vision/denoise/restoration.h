@@ -29,7 +29,8 @@ class TileModel {
   virtual Restored finish(const std::vector<SolvedPlane>& solved) const = 0;
 };
 
-/// A way of restoring an image. The noise model and the options that it is made from must outlive it.
+/// A way of restoring an image. The noise model and the options that it is made from must outlive
+/// it.
 class Restoration {
  public:
   struct Description {

@@ -32,10 +32,11 @@ Planes read_samples(const cv::Mat& image, const cv::Mat& mask, cv::Rect area) {
   const int channels = image.channels();
   return with_sample_type(image, [&]<class T>(T /*type*/) {
     return planes_of(colour_count(image), [&](std::size_t c) {
-      cv::Mat1f plane = plane_of(area.size(), [samples = part.ptr<T>() + c, pitch = part.step1(), channels](int y, int x) {
-        const float value = samples[y * pitch + x * channels];
-        return std::is_integral_v<T> || std::abs(value) <= largest_sample ? value : NAN;
-      });
+      cv::Mat1f plane = plane_of(
+          area.size(), [samples = part.ptr<T>() + c, pitch = part.step1(), channels](int y, int x) {
+            const float value = samples[y * pitch + x * channels];
+            return std::is_integral_v<T> || std::abs(value) <= largest_sample ? value : NAN;
+          });
       if (!mask.empty()) plane.setTo(NAN, mask(area) == 0);
       return plane;
     });
@@ -51,7 +52,8 @@ void write_samples(const Planes& planes, cv::Rect area, bool dither, cv::Mat& im
         const float* in = planes[c % planes.size()][y];
         T* out = image.ptr<T>(area.y + y, area.x) + c;
         for (int x = 0; x < area.width; ++x) {
-          out[x * channels] = cv::saturate_cast<T>(dither ? dithered(in[x], area.y + y, area.x + x) : in[x]);
+          out[x * channels] =
+              cv::saturate_cast<T>(dither ? dithered(in[x], area.y + y, area.x + x) : in[x]);
         }
       }
     });

@@ -63,7 +63,8 @@ HWY_NOINLINE void sum_block(const Layer& layer, const FeatureMap& source, int y,
     }
   }
   HWY_UNROLL(32)
-  for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{places} * vectors; ++k) hn::StoreU(sums[k], sums_tag, block + k * lanes);
+  for (std::ptrdiff_t k = 0; k < std::ptrdiff_t{places} * vectors; ++k)
+    hn::StoreU(sums[k], sums_tag, block + k * lanes);
 }
 
 template <int vectors>
@@ -88,8 +89,9 @@ void convolve_in_blocks(const Layer& layer, const FeatureMap& source, const Feat
       for (int place = 0; place < std::min(places, width - x); ++place) {
         for (int k = 0; k < vectors * lanes; k += lanes) {
           const std::ptrdiff_t at = (x + place) * apart + k;
-          auto value = hn::MulAdd(hn::ConvertTo(floats_tag, hn::LoadU(sums_tag, &block[place][k])),
-                                  hn::LoadU(floats_tag, factors + k), hn::LoadU(floats_tag, biases + k));
+          auto value =
+              hn::MulAdd(hn::ConvertTo(floats_tag, hn::LoadU(sums_tag, &block[place][k])),
+                         hn::LoadU(floats_tag, factors + k), hn::LoadU(floats_tag, biases + k));
           if (skipped != nullptr) {
             const Sums added = hn::PromoteTo(sums_tag, hn::LoadU(results_tag, skipped + at));
             value = hn::MulAdd(hn::ConvertTo(floats_tag, added), skip_factor, value);
@@ -105,8 +107,10 @@ void convolve_in_blocks(const Layer& layer, const FeatureMap& source, const Feat
 void convolve(const Layer& layer, const FeatureMap& source, const FeatureMap* skip, int y,
               FeatureMap& result) {
   if constexpr (lanes == 16) {
-    if (layer.shape.channels % 48 == 0) return convolve_in_blocks<3>(layer, source, skip, y, result);
-    if (layer.shape.channels % 32 != 0) return convolve_in_blocks<1>(layer, source, skip, y, result);
+    if (layer.shape.channels % 48 == 0)
+      return convolve_in_blocks<3>(layer, source, skip, y, result);
+    if (layer.shape.channels % 32 != 0)
+      return convolve_in_blocks<1>(layer, source, skip, y, result);
   }
   convolve_in_blocks<2>(layer, source, skip, y, result);
 }

@@ -45,7 +45,9 @@ class FeatureMap {
 
   std::int16_t* at(int y, int x) { return numbers_.data() + offset(y, x); }
   const std::int16_t* at(int y, int x) const { return numbers_.data() + offset(y, x); }
-  float value(int y, int x, int channel) const { return unit_ * static_cast<float>(at(y, x)[channel]); }
+  float value(int y, int x, int channel) const {
+    return unit_ * static_cast<float>(at(y, x)[channel]);
+  }
 
   Buffer<std::int16_t> release() && { return std::move(numbers_); }
 

@@ -17,7 +17,8 @@ class Network {
   explicit Network(std::span<const char> file);
 
   /// The last layer's result, or nothing if it was stopped.
-  std::optional<FeatureMap> run(std::vector<FeatureMap> inputs, const Progress& progress = {}) const;
+  std::optional<FeatureMap> run(std::vector<FeatureMap> inputs,
+                                const Progress& progress = {}) const;
 
  private:
   std::vector<Layer> layers_;

@@ -131,7 +131,8 @@ TEST_CASE("the default run is certified, and two deviations cover most errors") 
   CHECK(exact.summary.relative_gap() <= 1e-7);
   CHECK(usual.summary.lower_bound <= exact.summary.energy);
   CHECK(psnr(usual.image, grey()) == Approx(psnr(exact.image, grey())).margin(0.02));
-  const cv::Mat covered = cv::abs(cv::Mat1f(usual.image) - cv::Mat1f(grey())) <= 2 * usual.deviation + 0.5;
+  const cv::Mat covered =
+      cv::abs(cv::Mat1f(usual.image) - cv::Mat1f(grey())) <= 2 * usual.deviation + 0.5;
   CHECK(cv::mean(covered)[0] / 255 == Approx(0.94).margin(0.04));
 }
 
@@ -281,7 +282,8 @@ TEST_CASE("tiles leave no seams, not even across a wide hole") {
   CHECK_THAT(tiled.scope, ContainsSubstring("overlapping tile"));
   CHECK(cv::norm(tiled.image, clean, cv::NORM_L2, mask) ==
         Approx(cv::norm(whole, clean, cv::NORM_L2, mask)).epsilon(0.015));
-  CHECK(largest_difference(denoised(noisy, {.max_memory = options.max_memory}), denoised(noisy)) <= 2);
+  CHECK(largest_difference(denoised(noisy, {.max_memory = options.max_memory}), denoised(noisy)) <=
+        2);
   const cv::Rect hole(70, 90, 260, 60);
   CHECK(largest_difference(tiled.image(hole), tiled.image(hole + cv::Point(1, 0))) <= 5);
   options.max_memory = 1'000'000;

@@ -10,7 +10,8 @@ namespace {
 FeatureMap random_map(cv::RNG& random, cv::Size size, int channels, float unit) {
   FeatureMap map(size, channels, unit);
   for (int y = 0; y < size.height; ++y) {
-    std::generate(map.at(y, 0), map.at(y, size.width), [&] { return random.uniform(-32767, 32768); });
+    std::generate(map.at(y, 0), map.at(y, size.width),
+                  [&] { return random.uniform(-32767, 32768); });
   }
   return map;
 }

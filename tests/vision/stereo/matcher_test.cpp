@@ -123,15 +123,17 @@ TEST_CASE("frames share their alignment until it fails, and their range for a wh
   const StereoFindings blank = next(cv::Mat::zeros(left.size(), left.type()));
   CHECK(!blank.views_match);
   CHECK(blank.range.max >= first.range.max);
-  CHECK(bad_1(left, moved(scene().right, 2), {.sequence = &sequence}) == bad_1(left, moved(scene().right, 2)));
+  CHECK(bad_1(left, moved(scene().right, 2), {.sequence = &sequence}) ==
+        bad_1(left, moved(scene().right, 2)));
   CHECK(next(moved(scene().right, -3)).vertical_offset == Approx(-3).margin(0.3));
 
   for (int frame = 1; frame < StereoSequence::memory; ++frame) {
     REQUIRE(next(left).range.max > first.range.max - 3);
   }
   CHECK(next(left).range.max < first.range.max / 2);
-  CHECK_THROWS_WITH(StereoMatcher(left.rowRange(0, 9), left.rowRange(0, 9), {.sequence = &sequence}),
-                    ContainsSubstring("those of its sequence"));
+  CHECK_THROWS_WITH(
+      StereoMatcher(left.rowRange(0, 9), left.rowRange(0, 9), {.sequence = &sequence}),
+      ContainsSubstring("those of its sequence"));
 }
 
 TEST_CASE("a faulty pair gets a warning that says what to do") {

@@ -71,7 +71,8 @@ void run_task(cv::Rect references, const Bm3dPass& pass, std::span<Shrinkage> pl
 
 }  // namespace
 
-Planes bm3d_pass(const Planes& noisy, const Planes& pilot, const Bm3dPass& pass, const Progress& progress) {
+Planes bm3d_pass(const Planes& noisy, const Planes& pilot, const Bm3dPass& pass,
+                 const Progress& progress) {
   const Planes& fallback = pilot.empty() ? noisy : pilot;
   if (progress.stopped()) return fallback;
 

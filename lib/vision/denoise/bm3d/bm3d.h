@@ -19,6 +19,7 @@ struct Bm3dPass {
 /// One pass of BM3D (Dabov, Foi, Katkovnik and Egiazarian, 2007): thresholding
 /// if `pilot` is empty, else Wiener filtering. Patches are matched in the first plane of the pilot,
 /// or of the noisy image. When stopped, it leaves the rest of the image as that one has it.
-Planes bm3d_pass(const Planes& noisy, const Planes& pilot, const Bm3dPass& pass, const Progress& progress);
+Planes bm3d_pass(const Planes& noisy, const Planes& pilot, const Bm3dPass& pass,
+                 const Progress& progress);
 
 }  // namespace normprod::denoising

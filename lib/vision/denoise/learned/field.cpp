@@ -5,7 +5,10 @@
 namespace normprod::denoising {
 
 Field::Field(cv::Size picture, std::size_t planes)
-    : size(picture), precisions(picture.area()), edge_weights(weights_of(planes - 1) + 1), steps(planes) {
+    : size(picture),
+      precisions(picture.area()),
+      edge_weights(weights_of(planes - 1) + 1),
+      steps(planes) {
   for (Buffer<float>& edges : edge_weights) edges.resize(2 * precisions.size());
   for (Buffer<float>& edges : steps) edges.resize(2 * precisions.size());
 }
@@ -26,11 +29,13 @@ GaussianProblem Field::problem(std::size_t plane) const {
 void Field::merge(const Field& other, float share) {
   const std::size_t width = size.width;
   const auto mix = [&](Buffer<float>& own, const Buffer<float>& theirs, std::size_t row) {
-    for (std::size_t k = row * width; k < (row + 1) * width; ++k) own[k] += share * (theirs[k] - own[k]);
+    for (std::size_t k = row * width; k < (row + 1) * width; ++k)
+      own[k] += share * (theirs[k] - own[k]);
   };
   tbb::parallel_for(0, 2 * size.height, [&](std::size_t row) {
     if (row % 2 == 0) mix(precisions, other.precisions, row / 2);
-    for (std::size_t k = 0; k < edge_weights.size(); ++k) mix(edge_weights[k], other.edge_weights[k], row);
+    for (std::size_t k = 0; k < edge_weights.size(); ++k)
+      mix(edge_weights[k], other.edge_weights[k], row);
     for (std::size_t plane = 0; plane < steps.size(); ++plane) {
       const Buffer<float>& weights = edge_weights[weights_of(plane)];
       const Buffer<float>& their_weights = other.edge_weights[weights_of(plane)];

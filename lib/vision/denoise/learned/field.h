@@ -6,8 +6,8 @@
 
 namespace normprod::denoising {
 
-/// A Gaussian MRF for each opponent plane of a picture. Its labels say how far each sample moves, in
-/// the noise model's unit, so its targets are 0, and an edge's step is the difference that is
+/// A Gaussian MRF for each opponent plane of a picture. Its labels say how far each sample moves,
+/// in the noise model's unit, so its targets are 0, and an edge's step is the difference that is
 /// expected of the clean pixels less that of the noisy ones.
 struct Field {
   /// The numbers are left unset.

@@ -14,8 +14,8 @@ namespace {
 
 using network::FeatureMap;
 
-/// Of a pixel. Edges come in pairs, to the right and down: weights for brightness and for colour, and
-/// the expected differences of three planes.
+/// Of a pixel. Edges come in pairs, to the right and down: weights for brightness and for colour,
+/// and the expected differences of three planes.
 enum Output { precision, deviation, weights, differences = weights + 4, outputs = differences + 6 };
 constexpr float most_precision = 8;
 constexpr float least_precision = 0.004F;
@@ -25,7 +25,8 @@ constexpr float detail_unit = 4;
 /// The network cannot tell how large a very large step is. Only an impulse is worth such a move.
 constexpr float reach = 64;
 constexpr float reach_of_impulses = 1e6F;
-/// The network predicts the scale of Student's t. This many are a deviation, of which two cover 95%.
+/// The network predicts the scale of Student's t. This many are a deviation, of which two cover
+/// 95%.
 constexpr float scales_per_deviation = 1.15F;
 
 const network::Network& field_network() {
@@ -36,7 +37,8 @@ const network::Network& field_network() {
   return loaded;
 }
 
-/// Around each block: the noise's deviation in the first plane, or without noise half the mean detail.
+/// Around each block: the noise's deviation in the first plane, or without noise half the mean
+/// detail.
 cv::Mat1f block_levels(const HaarPyramid& pyramid, const NoiseModel& noise) {
   const cv::Size blocks = pyramid.size(HaarPyramid::levels);
   if (noise.noiseless) {
@@ -48,7 +50,9 @@ cv::Mat1f block_levels(const HaarPyramid& pyramid, const NoiseModel& noise) {
   }
   const cv::Mat1f brightness = pyramid.brightness(HaarPyramid::levels);
   cv::Mat1f levels = blurred(
-      plane_of(blocks, [&](int y, int x) { return noise.variance(brightness(y, x)) / square(noise.unit); }), 1);
+      plane_of(blocks,
+               [&](int y, int x) { return noise.variance(brightness(y, x)) / square(noise.unit); }),
+      1);
   cv::sqrt(levels, levels);
   return levels * (noise.in_brightness * noise.unit);
 }
@@ -62,11 +66,10 @@ std::vector<FeatureMap> inputs_of(const HaarPyramid& pyramid, const cv::Mat1f& l
       return [scale = 1 / (detail_unit * level(y, x))](float detail) { return scale * detail; };
     }));
   }
-  const std::array traits{FeatureMap::input(noise.spectrum.colour),
-                          FeatureMap::input(noise.spectrum.coarseness),
-                          FeatureMap::input(noise.spectrum.colour_coarseness),
-                          FeatureMap::input(expects_impulses ? 1 : 0),
-                          FeatureMap::input(noise.noiseless ? 1 : 0)};
+  const std::array traits{
+      FeatureMap::input(noise.spectrum.colour), FeatureMap::input(noise.spectrum.coarseness),
+      FeatureMap::input(noise.spectrum.colour_coarseness),
+      FeatureMap::input(expects_impulses ? 1 : 0), FeatureMap::input(noise.noiseless ? 1 : 0)};
   FeatureMap& finest = inputs[0];
   tbb::parallel_for(0, finest.size().height, [&](int y) {
     for (int x = 0; x < finest.size().width; ++x) {
@@ -118,10 +121,11 @@ std::optional<Field> predict_field(const Observation& seen, const NoiseModel& no
   const cv::Size size = seen.size();
   const cv::Point shift = wanted.shift;
   const auto whole_blocks = [](int length) { return cv::alignSize(length, network_block); };
-  const HaarPyramid pyramid(
-      seen, cv::Rect(-shift.x, -shift.y, whole_blocks(size.width + shift.x), whole_blocks(size.height + shift.y)));
+  const HaarPyramid pyramid(seen, cv::Rect(-shift.x, -shift.y, whole_blocks(size.width + shift.x),
+                                           whole_blocks(size.height + shift.y)));
   const cv::Mat1f blocks = block_levels(pyramid, noise);
-  const std::optional<FeatureMap> map = field_network().run(inputs_of(pyramid, blocks, noise, wanted.expects_impulses), progress);
+  const std::optional<FeatureMap> map =
+      field_network().run(inputs_of(pyramid, blocks, noise, wanted.expects_impulses), progress);
   if (!map) return std::nullopt;
 
   const Planes& planes = pyramid.planes(0);
@@ -146,7 +150,8 @@ std::optional<Field> predict_field(const Observation& seen, const NoiseModel& no
     for (int way = 0; way < 2; ++way) {
       const std::size_t edge = way * field.precisions.size() + first;
       for (int k = 0; k < std::ssize(field.edge_weights); ++k) {
-        row.read_logistic(weights + 2 * k + way, most_weight * wanted.weight, &field.edge_weights[k][edge]);
+        row.read_logistic(weights + 2 * k + way, most_weight * wanted.weight,
+                          &field.edge_weights[k][edge]);
       }
       for (int c = 0; c < std::ssize(planes); ++c) {
         float* steps = &field.steps[c][edge];

@@ -9,7 +9,8 @@
 
 namespace normprod::denoising {
 
-/// The network works on blocks of this side. Tiles that begin at multiples of it agree where they meet.
+/// The network works on blocks of this side. Tiles that begin at multiples of it agree where they
+/// meet.
 inline constexpr int network_block = 8;
 
 struct Prediction {

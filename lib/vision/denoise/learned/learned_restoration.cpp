@@ -17,7 +17,8 @@ constexpr int default_iterations = 25;
 constexpr double most_weight = 1e6;
 
 /// The first 2, 4 or 8 are spread evenly over a block's phases.
-constexpr std::array<std::array<int, 2>, 8> shifts{{{0, 0}, {3, 5}, {1, 2}, {6, 7}, {4, 4}, {7, 1}, {5, 6}, {2, 3}}};
+constexpr std::array<std::array<int, 2>, 8> shifts{
+    {{0, 0}, {3, 5}, {1, 2}, {6, 7}, {4, 4}, {7, 1}, {5, 6}, {2, 3}}};
 /// Of BM3D's estimate in the expected differences.
 constexpr float patch_share = 0.4F;
 /// How far a first estimate lies from a random impulse, in the noise model's unit.
@@ -35,7 +36,9 @@ Effort effort_of(PatchEffort effort) {
   return effort == PatchEffort::standard ? Effort{1, 1} : Effort{1, 0};
 }
 
-SolveOptions default_options() { return {.relative_gap = default_gap, .max_iterations = default_iterations}; }
+SolveOptions default_options() {
+  return {.relative_gap = default_gap, .max_iterations = default_iterations};
+}
 
 /// The mean of some predictions; at rest, if it was stopped before the first.
 Field mean_field(const Observation& seen, const NoiseModel& noise, Prediction wanted, int count,
@@ -122,16 +125,20 @@ class LearnedTile final : public TileModel {
 };
 
 /// Makes gaps of the samples that a first estimate disowns.
-Observation without_impulses(const Observation& seen, const NoiseModel& noise, const Progress& progress) {
+Observation without_impulses(const Observation& seen, const NoiseModel& noise,
+                             const Progress& progress) {
   const Planes first =
-      LearnedTile(seen, noise, mean_field(seen, noise, {.expects_impulses = true}, 1, progress)).estimate();
+      LearnedTile(seen, noise, mean_field(seen, noise, {.expects_impulses = true}, 1, progress))
+          .estimate();
   const float least = noise.noiseless ? least_noiseless_impulse : least_impulse;
   return {planes_of(first.size(),
                     [&](std::size_t c) {
                       return plane_of(seen.size(), [&](int y, int x) {
                         const float sample = seen.samples[c](y, x);
                         const double variance = noise.variance(first[c](y, x));
-                        return square<double>(sample - first[c](y, x)) < square(least) * variance ? sample : NAN;
+                        return square<double>(sample - first[c](y, x)) < square(least) * variance
+                                   ? sample
+                                   : NAN;
                       });
                     }),
           seen.range};
@@ -143,17 +150,22 @@ class LearnedRestoration : public Restoration {
       : colours_(colours), noise_(noise), options_(options) {}
 
   Description describe() const override {
-    return {noise_.found, {.smoothness = {Penalty::quadratic, options_.weight.value_or(1)}},
-            default_options(), colours_};
+    return {noise_.found,
+            {.smoothness = {Penalty::quadratic, options_.weight.value_or(1)}},
+            default_options(),
+            colours_};
   }
 
   Bytes bytes_for(cv::Size tile) const override {
     constexpr int margin = 2 * network_block;
     constexpr std::size_t network_planes = 26;
     const std::size_t plane = sizeof(float) * (tile.width + margin) * (tile.height + margin);
-    const std::size_t field = (4 + 2 * Field::weights_of(colours_ - 1) + std::size_t{2} * colours_) * plane;
-    const std::size_t with_patches = effort_of(options_.patches).lattices > 0 ? field + 10 * plane * colours_ : 0;
-    return {field + 2 * plane * colours_, (network_planes + std::size_t{4} * colours_) * plane + with_patches};
+    const std::size_t field =
+        (4 + 2 * Field::weights_of(colours_ - 1) + std::size_t{2} * colours_) * plane;
+    const std::size_t with_patches =
+        effort_of(options_.patches).lattices > 0 ? field + 10 * plane * colours_ : 0;
+    return {field + 2 * plane * colours_,
+            (network_planes + std::size_t{4} * colours_) * plane + with_patches};
   }
 
   std::unique_ptr<TileModel> build(const Planes& samples, const Progress& progress) const override {
@@ -164,10 +176,12 @@ class LearnedRestoration : public Restoration {
     const Effort effort = effort_of(options_.patches);
     const bool blends = effort.lattices > 0 && !noise_.noiseless && !noise_.found.correlated;
     const double end = blends ? 0.7 : 1;
-    const Prediction wanted{.weight = static_cast<float>(std::min(options_.weight.value_or(1), most_weight)),
-                            .with_deviation = options_.deviation};
+    const Prediction wanted{
+        .weight = static_cast<float>(std::min(options_.weight.value_or(1), most_weight)),
+        .with_deviation = options_.deviation};
     const bool clean = noise_.noiseless && !seen.has_gaps;
-    Field field = mean_field(seen, noise_, wanted, clean ? 0 : effort.predictions, progress.part(start, end));
+    Field field =
+        mean_field(seen, noise_, wanted, clean ? 0 : effort.predictions, progress.part(start, end));
     auto tile = std::make_unique<LearnedTile>(std::move(seen), noise_, std::move(field));
     if (blends) tile->blend_in_patches(effort.lattices, progress.part(end, 1));
     return tile;

@@ -7,17 +7,19 @@
 namespace normprod::denoising {
 namespace {
 
-/// Means are those of a Gaussian window of one cell's deviation. A narrower one would put blotches of
-/// noise back.
+/// Means are those of a Gaussian window of one cell's deviation. A narrower one would put blotches
+/// of noise back.
 constexpr int cell_side = 24;
-/// Clipping moves the mean of Gaussian noise by up to this many deviations, times the share clipped.
+/// Clipping moves the mean of Gaussian noise by up to this many deviations, times the share
+/// clipped.
 constexpr float shift_by_clipping = 0.8F;
 
 enum Sum { count, gain, at_low, at_high };
 
 /// Over the samples that are there, in each of the cells that share the picture evenly.
 cv::Mat4f cell_sums(const cv::Mat1f& samples, const cv::Mat1f& restored, ValueRange range) {
-  cv::Mat4f sums((samples.rows - 1) / cell_side + 1, (samples.cols - 1) / cell_side + 1, cv::Vec4f());
+  cv::Mat4f sums((samples.rows - 1) / cell_side + 1, (samples.cols - 1) / cell_side + 1,
+                 cv::Vec4f());
   const auto part = [](int length, int parts, int k) {
     return cv::Range(std::int64_t{length} * k / parts, std::int64_t{length} * (k + 1) / parts);
   };

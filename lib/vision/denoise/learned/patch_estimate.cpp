@@ -21,10 +21,12 @@ Planes patch_estimate(const Observation& seen, const NoiseModel& noise, const Pl
       return std::isnan(seen.samples[c](y, x)) ? first[c](y, x) : seen.samples[c](y, x);
     }));
   }));
-  const Planes pilot = bm3d_pass(noisy, {}, {{16, 16}, lattices, 0, threshold}, progress.part(0, 0.4));
-  const Planes filtered = from_opponent(
-      bm3d_pass(noisy, pilot, {{16, 32}, lattices, lattices, wiener_variance}, progress.part(0.4, 1)));
-  return planes_of(first.size(), [&](std::size_t c) { return stabiliser.unbiased_inverse(filtered[c]); });
+  const Planes pilot =
+      bm3d_pass(noisy, {}, {{16, 16}, lattices, 0, threshold}, progress.part(0, 0.4));
+  const Planes filtered = from_opponent(bm3d_pass(
+      noisy, pilot, {{16, 32}, lattices, lattices, wiener_variance}, progress.part(0.4, 1)));
+  return planes_of(first.size(),
+                   [&](std::size_t c) { return stabiliser.unbiased_inverse(filtered[c]); });
 }
 
 }  // namespace normprod::denoising

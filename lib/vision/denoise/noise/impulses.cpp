@@ -7,7 +7,8 @@
 namespace normprod::denoising {
 namespace {
 
-/// The least shares that are found unasked: of both salt and pepper, of either alone, and of others.
+/// The least shares that are found unasked: of both salt and pepper, of either alone, and of
+/// others.
 constexpr float least_two_sided = 0.0005F;
 constexpr float least_one_sided = 0.03F;
 constexpr float least_random = 0.005F;
@@ -18,7 +19,8 @@ constexpr float least_evenness = 0.4F;
 constexpr float least_line = 9;
 
 cv::Mat1f share_in(const Cells& cells, float Cell::*share) {
-  return plane_of(cells.size, [&](int y, int x) { return cells.all[y * cells.size.width + x].*share; });
+  return plane_of(cells.size,
+                  [&](int y, int x) { return cells.all[y * cells.size.width + x].*share; });
 }
 
 float mean_of(const cv::Mat1f& shares) { return static_cast<float>(cv::mean(shares)[0]); }
@@ -28,12 +30,14 @@ float widespread(const cv::Mat1f& shares) {
   const cv::Mat1f blocks = resized(
       shares, {std::max(shares.cols / block_cells, 1), std::max(shares.rows / block_cells, 1)});
   const float mean = mean_of(shares);
-  return 4 * cv::countNonZero(blocks > least_evenness * mean) >= 3 * blocks.size().area() ? mean : 0;
+  return 4 * cv::countNonZero(blocks > least_evenness * mean) >= 3 * blocks.size().area() ? mean
+                                                                                          : 0;
 }
 
 float share_at(const Planes& samples, float extreme) {
   float share = 0;
-  for (const cv::Mat1f& plane : samples) share += 1.0F * cv::countNonZero(plane == extreme) / plane.total();
+  for (const cv::Mat1f& plane : samples)
+    share += 1.0F * cv::countNonZero(plane == extreme) / plane.total();
   return share / samples.size();
 }
 

@@ -15,8 +15,8 @@ struct Impulses {
 /// dithering are not. Rare salt needs pepper too, which stars do not have.
 Impulses find_impulses(const Cells& cells, const Observation& seen, bool expected);
 
-/// Turns salt and pepper into NaN. Extremes that cluster or line up more than chance explains are black or
-/// white in the scene, and stay.
+/// Turns salt and pepper into NaN. Extremes that cluster or line up more than chance explains are
+/// black or white in the scene, and stay.
 Planes without_salt_and_pepper(const Planes& samples, ValueRange range, Impulses shares);
 
 }  // namespace normprod::denoising

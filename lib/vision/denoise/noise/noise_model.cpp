@@ -17,10 +17,16 @@ constexpr double surely_noisy = 0.3;
 constexpr double surely_gaussian = 0.6;
 /// Noise with less coarseness than this is white.
 constexpr float least_coarseness = 0.15F;
-constexpr double blotch_factor = 1.2;
-/// In 8 bits, white noise around this deviation is as likely the picture's own grain, and half stays.
+/// Fine texture looks much like a camera's noise, and inflates both its level and its coarseness.
+/// The quietest cells speak for it, though cameras leave less noise there than elsewhere.
+constexpr double wariness_of_texture = 3;
+constexpr float coarseness_of_texture = 0.35F;
+constexpr double above_quiet_cells = 1.3;
+/// In 8 bits, white noise around this deviation is as likely the picture's own grain, and half
+/// stays.
 constexpr double grain_levels = 3;
-/// Beside impulses or holes, noise under this share of the contrast, or of an 8-bit range, stays whole.
+/// Beside impulses or holes, noise under this share of the contrast, or of an 8-bit range, stays
+/// whole.
 constexpr double grain_of_contrast = 0.1;
 constexpr double grain_of_range = 0.022;
 /// Below this share of the range, noise is lost in the rounding of floats.
@@ -45,8 +51,8 @@ NoiseSpectrum pooled_spectrum(const std::vector<Cell>& cells, std::size_t colour
 }
 
 /// Fills in the kind, the spectrum and the variance. Returns the deviation, if the cells are noisy.
-double pool_cells(const std::vector<Cell>& cells, std::size_t colours, const DenoiseOptions& options,
-                  NoiseModel& model) {
+double pool_cells(const std::vector<Cell>& cells, std::size_t colours,
+                  const DenoiseOptions& options, NoiseModel& model) {
   const bool says_gaussian = options.noise == NoiseKind::gaussian;
   if (!says_gaussian) model.spectrum = pooled_spectrum(cells, colours);
   model.found.correlated =
@@ -55,15 +61,19 @@ double pool_cells(const std::vector<Cell>& cells, std::size_t colours, const Den
   if (2 * mean_over(cells, &Cell::photons) > noisy) model.found.kind = NoiseKind::poisson;
   const bool plain = model.found.kind == NoiseKind::gaussian && !model.found.correlated;
   if (plain) model.spectrum = {};
-  // Cameras leave more in blotches than one cell shows.
-  const double unseen = model.found.correlated ? blotch_factor : 1;
-  if (colours > 1) model.in_brightness = std::sqrt(3 / (1 + 2 * std::exp(2 * model.spectrum.colour)));
+  const bool of_camera = model.found.correlated && model.found.kind == NoiseKind::gaussian;
+  float& coarseness = model.spectrum.coarseness;
+  if (of_camera) coarseness -= std::clamp(coarseness / 2, 0.0F, coarseness_of_texture);
+  if (colours > 1)
+    model.in_brightness = std::sqrt(3 / (1 + 2 * std::exp(2 * model.spectrum.colour)));
 
-  const bool uniform = says_gaussian || (!options.noise && mean_over(cells, &Cell::gaussian) > surely_gaussian * noisy);
-  model.variance = noise_curve(cells, uniform);
-  model.variance.scale(square(unseen / model.in_brightness));
+  const bool uniform = says_gaussian || (!options.noise && mean_over(cells, &Cell::gaussian) >
+                                                               surely_gaussian * noisy);
+  model.variance = noise_curve(cells, uniform, of_camera ? wariness_of_texture : 0);
+  model.variance.scale(square((of_camera ? above_quiet_cells : 1) / model.in_brightness));
   model.found.depends_on_level = model.variance.x.size() > 1;
-  return std::sqrt(mean_over(cells, [&](const Cell& cell) { return model.variance(cell.brightness); }));
+  return std::sqrt(
+      mean_over(cells, [&](const Cell& cell) { return model.variance(cell.brightness); }));
 }
 
 double contrast_of(const Planes& colours) {
@@ -86,8 +96,10 @@ double unwanted_share(double sigma, const std::vector<Cell>& cells, const Observ
     if (sigma < grain && model.found.kind != NoiseKind::poisson) return 0;
   }
   const double noisy = mean_over(cells, &Cell::noisy);
-  const double belief = std::clamp((noisy - surely_clean) / (surely_noisy - surely_clean), 0.0, 1.0);
-  const bool may_be_grain = in_bytes && model.found.kind == NoiseKind::gaussian && seen.samples.size() == 1;
+  const double belief =
+      std::clamp((noisy - surely_clean) / (surely_noisy - surely_clean), 0.0, 1.0);
+  const bool may_be_grain =
+      in_bytes && model.found.kind == NoiseKind::gaussian && seen.samples.size() == 1;
   return belief / (1 + (may_be_grain ? std::pow(grain_levels / sigma, 4) : 0));
 }
 
@@ -117,9 +129,11 @@ void name_noise(const DenoiseOptions& options, NoiseModel& model) {
 NoiseModel measure_noise(const cv::Mat& image, const DenoiseOptions& options) {
   NoiseModel model{.range = value_range(image, options.mask)};
   Observation seen(representative_samples(image, options.mask), model.range);
-  const bool sigma_says_all = options.sigma && options.noise.value_or(NoiseKind::gaussian) == NoiseKind::gaussian;
+  const bool sigma_says_all =
+      options.sigma && options.noise.value_or(NoiseKind::gaussian) == NoiseKind::gaussian;
   Cells cells;
-  if (!sigma_says_all && std::min(image.cols, image.rows) >= least_side) cells = measure_cells(seen);
+  if (!sigma_says_all && std::min(image.cols, image.rows) >= least_side)
+    cells = measure_cells(seen);
 
   const bool impulsive = options.noise == NoiseKind::impulse || options.noise == NoiseKind::mixed;
   if (!cells.all.empty() && (impulsive || !options.noise)) {

@@ -33,8 +33,10 @@ cv::Mat1f root_units(const HaarPyramid& pyramid, cv::Size cells) {
   return resized(plane_of(pyramid.size(1),
                           [&](int y, int x) {
                             const auto details = pyramid.details(1, 0, y, x);
-                            return (std::sqrt(std::abs(details[0])) + std::sqrt(std::abs(details[1])) +
-                                    std::sqrt(std::abs(details[2]))) / 3;
+                            return (std::sqrt(std::abs(details[0])) +
+                                    std::sqrt(std::abs(details[1])) +
+                                    std::sqrt(std::abs(details[2]))) /
+                                   3;
                           }),
                  cells);
 }
@@ -56,7 +58,8 @@ std::vector<FeatureMap> inputs_of(const HaarPyramid& pyramid, const cv::Mat1f& r
   std::vector<FeatureMap> inputs;
   for (const int size : {1, 2}) {
     inputs.push_back(pyramid.features(size, [&](int y, int x) {
-      const float scale = scales((y << size) / Cell::side, (x << size) / Cell::side) / std::sqrt(1.0F * size);
+      const float scale =
+          scales((y << size) / Cell::side, (x << size) / Cell::side) / std::sqrt(1.0F * size);
       return [scale](float detail) { return scale * signed_root(detail); };
     }));
   }

@@ -173,7 +173,9 @@ class LabelTile : public TileModel {
 class LabelRestoration : public Restoration {
  public:
   LabelRestoration(Palette palette, double wrong_share, const DenoiseOptions& options)
-      : model_{.palette = std::move(palette), .wrong_share = wrong_share, .with_deviation = options.deviation} {
+      : model_{.palette = std::move(palette),
+               .wrong_share = wrong_share,
+               .with_deviation = options.deviation} {
     const double share = std::clamp(wrong_share, 1e-6, 0.45);
     model_.change_cost =
         static_cast<float>(std::log((1 - share) * (model_.palette.size() - 1) / share));
@@ -221,7 +223,8 @@ std::unique_ptr<Restoration> label_restoration(const cv::Mat& image, const Noise
     return nullptr;
   // In a picture that looks clean, lone pixels are full stops, or the like.
   const bool wrong = !noise.noiseless || noise.found.kind == NoiseKind::impulse;
-  return std::make_unique<LabelRestoration>(std::move(palette), wrong ? agreement.wrong_share : 0, options);
+  return std::make_unique<LabelRestoration>(std::move(palette), wrong ? agreement.wrong_share : 0,
+                                            options);
 }
 
 }  // namespace normprod::denoising

@@ -26,7 +26,8 @@ DenoiseModel with_options(DenoiseModel defaults, const DenoiseOptions& options) 
 }
 
 std::size_t grid_bytes(cv::Size tile, const DenoiseModel& model, const GridOptions& outputs) {
-  return sizeof(float) * tile.width * tile.height * model.labels + solver_bytes(tile, model, outputs);
+  return sizeof(float) * tile.width * tile.height * model.labels +
+         solver_bytes(tile, model, outputs);
 }
 
 GridOptions grid_options_for(cv::Size tile, const DenoiseModel& model, const GridOptions& outputs) {

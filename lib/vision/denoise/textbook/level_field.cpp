@@ -21,10 +21,13 @@ constexpr float deviations_per_median = 1.63F;
 constexpr float noise_spread = 1.15F;
 constexpr float least_spread = 0.01F;
 
-/// Each sample's probability of not being one of a `share` of impulses, which are drawn from `span`.
-cv::Mat1f soundness(const cv::Mat1f& plane, const cv::Mat1f& middle, float share, float span, float sigma) {
+/// Each sample's probability of not being one of a `share` of impulses, which are drawn from
+/// `span`.
+cv::Mat1f soundness(const cv::Mat1f& plane, const cv::Mat1f& middle, float share, float span,
+                    float sigma) {
   const cv::Mat1f spread = median(
-      plane_of(plane.size(), [&](int y, int x) { return std::abs(plane(y, x) - middle(y, x)); }), 5);
+      plane_of(plane.size(), [&](int y, int x) { return std::abs(plane(y, x) - middle(y, x)); }),
+      5);
   const float least_variance = square(noise_spread * sigma) + square(least_spread * span);
   return plane_of(plane.size(), [&](int y, int x) {
     const float variance = std::max(least_variance, square(deviations_per_median * spread(y, x)));
@@ -78,8 +81,9 @@ LevelField noisy_field(const Planes& observed, const Planes& trusts) {
 
 LevelField gappy_field(const Planes& observed, const Planes& trusts) {
   const auto exact_where_sound = [&](std::size_t c) {
-    return plane_of(trusts[c].size(),
-                    [&](int y, int x) { return trusts[c](y, x) > 0.5F ? LevelField::exact : faint; });
+    return plane_of(trusts[c].size(), [&](int y, int x) {
+      return trusts[c](y, x) > 0.5F ? LevelField::exact : faint;
+    });
   };
   return {.target = observed,
           .precision = planes_of(trusts.size(), exact_where_sound),
@@ -89,9 +93,11 @@ LevelField gappy_field(const Planes& observed, const Planes& trusts) {
 
 }  // namespace
 
-LevelField level_field(const Observation& seen, const NoiseModel& noise, const Stabiliser& stabiliser) {
+LevelField level_field(const Observation& seen, const NoiseModel& noise,
+                       const Stabiliser& stabiliser) {
   const std::size_t colours = seen.samples.size();
-  Planes observed = planes_of(colours, [&](std::size_t c) { return stabiliser.forward(seen.filled[c]); });
+  Planes observed =
+      planes_of(colours, [&](std::size_t c) { return stabiliser.forward(seen.filled[c]); });
   Planes trust = planes_of(colours, [&](std::size_t c) { return presence(seen.samples[c]); });
   for (std::size_t c = 0; c < colours && noise.impulses.random > 0; ++c) {
     const cv::Mat1f middle = median(observed[c], 3);

@@ -5,8 +5,8 @@
 namespace normprod::denoising {
 
 /// The textbook MRF for each plane of an image, before it is cut into labels: the noisy pixels as
-/// data, and total variation that weakens with contrast. A plane x pays precision × (x − target)² / 2
-/// at each pixel. Values are in stabilised units.
+/// data, and total variation that weakens with contrast. A plane x pays precision × (x − target)² /
+/// 2 at each pixel. Values are in stabilised units.
 struct LevelField {
   Planes target;
   Planes precision;
@@ -21,6 +21,7 @@ struct LevelField {
   static constexpr float exact = 100;
 };
 
-LevelField level_field(const Observation& seen, const NoiseModel& noise, const Stabiliser& stabiliser);
+LevelField level_field(const Observation& seen, const NoiseModel& noise,
+                       const Stabiliser& stabiliser);
 
 }  // namespace normprod::denoising

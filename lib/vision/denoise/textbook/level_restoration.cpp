@@ -147,8 +147,10 @@ class LevelRestoration : public Restoration {
       : colours_(colours), noise_(noise), model_(level_model(noise, options)) {}
 
   Description describe() const override {
-    return {noise_.found, model_.described,
-            {.relative_gap = 0.005, .residual = 1e-2, .max_iterations = 100}, colours_};
+    return {noise_.found,
+            model_.described,
+            {.relative_gap = 0.005, .residual = 1e-2, .max_iterations = 100},
+            colours_};
   }
 
   Bytes bytes_for(cv::Size tile) const override {
@@ -157,7 +159,8 @@ class LevelRestoration : public Restoration {
             8 * plane * colours_ + grid_bytes(tile, model_.described, most_outputs)};
   }
 
-  std::unique_ptr<TileModel> build(const Planes& samples, const Progress& /*progress*/) const override {
+  std::unique_ptr<TileModel> build(const Planes& samples,
+                                   const Progress& /*progress*/) const override {
     return std::make_unique<LevelTile>(samples, noise_, model_);
   }
 

@@ -24,7 +24,8 @@ constexpr float least_offset = 0.15F;
 constexpr double convincing_share = 0.7;
 /// Chance alone must not move a pair that is in line, so another offset must match this much more.
 constexpr double lead_to_move = 1.1;
-/// A frame keeps its sequence's offset if this much still matches, of what did when that was measured.
+/// A frame keeps its sequence's offset if this much still matches, of what did when that was
+/// measured.
 constexpr double still_aligned = 0.9;
 /// The shares of the matches that call for a warning: below zero, and outside the range.
 constexpr double swapped_share = 0.9;
@@ -58,14 +59,17 @@ void move_right_view(Pair& pair, const Pyramid& original, const VerticalOffset& 
   pair.findings.vertical_offset = offset.extreme();
 }
 
-/// Brings the right view into line by `total`, which starts at 0, and returns the last coarse match. A
-/// large offset spoils the match that measures it, so that takes several rounds.
-CoarseMatch align(Pair& pair, VerticalOffset& total, const StereoOptions& options, MemoryBudget budget) {
+/// Brings the right view into line by `total`, which starts at 0, and returns the last coarse
+/// match. A large offset spoils the match that measures it, so that takes several rounds.
+CoarseMatch align(Pair& pair, VerticalOffset& total, const StereoOptions& options,
+                  MemoryBudget budget) {
   const Pyramid original = pair.right;
   const cv::Size size = original.at(1).size();
   const int scale = CoarseMatch::scale_for(size, false);
   const bool testable = std::min(size.width, size.height) >= std::max(64, 16 * scale);
-  const auto correct = [&](const VerticalOffset& rest) { move_right_view(pair, original, total += rest); };
+  const auto correct = [&](const VerticalOffset& rest) {
+    move_right_view(pair, original, total += rest);
+  };
   for (int round = 1;; ++round) {
     CoarseMatch coarse(pair.left, pair.right, scale, budget);
     const std::vector<Match> landmarks = coarse.landmarks(landmark_count);
@@ -100,8 +104,10 @@ CoarseMatch align(Pair& pair, VerticalOffset& total, const StereoOptions& option
   }
 }
 
-/// Aligns the pair as the sequence says, or else by measuring. Returns the match that shows its range.
-CoarseMatch align_in(StereoSequence& sequence, Pair& pair, const StereoOptions& options, MemoryBudget budget) {
+/// Aligns the pair as the sequence says, or else by measuring. Returns the match that shows its
+/// range.
+CoarseMatch align_in(StereoSequence& sequence, Pair& pair, const StereoOptions& options,
+                     MemoryBudget budget) {
   const cv::Size size = pair.left.at(1).size();
   const int scale = CoarseMatch::scale_for(size, !options.max_disparity);
   if (options.align && sequence.frames_to_keep_offset > 0) {
@@ -128,9 +134,11 @@ CoarseMatch align_in(StereoSequence& sequence, Pair& pair, const StereoOptions& 
 }
 
 /// Holds what this frame and the latest others showed.
-std::optional<DisparityRange> range_in(StereoSequence& sequence, const CoarseMatch& coarse, bool views_match) {
+std::optional<DisparityRange> range_in(StereoSequence& sequence, const CoarseMatch& coarse,
+                                       bool views_match) {
   std::vector<DisparityRange>& ranges = sequence.ranges;
-  if (const std::optional<DisparityRange> own = coarse.range(); own && views_match) ranges.push_back(*own);
+  if (const std::optional<DisparityRange> own = coarse.range(); own && views_match)
+    ranges.push_back(*own);
   if (ranges.size() > StereoSequence::memory) ranges.erase(ranges.begin());
   if (ranges.empty()) return coarse.range();
   return DisparityRange{std::ranges::min(ranges, {}, &DisparityRange::min).min,
@@ -199,7 +207,8 @@ Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions
   StereoSequence alone;
   StereoSequence& sequence = options.sequence != nullptr ? *options.sequence : alone;
   require(sequence.width == 0 || left.size() == cv::Size(sequence.width, sequence.height),
-          "this frame is {} × {}, but those of its sequence are {} × {}", left.cols, left.rows, sequence.width, sequence.height);
+          "this frame is {} × {}, but those of its sequence are {} × {}", left.cols, left.rows,
+          sequence.width, sequence.height);
   sequence.width = left.cols;
   sequence.height = left.rows;
 
@@ -209,7 +218,8 @@ Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions
   warn_of_non_finite(left, left_side, pair.findings);
   warn_of_non_finite(right, right_side, pair.findings);
   const CoarseMatch coarse = align_in(sequence, pair, options, budget);
-  choose_range(range_in(sequence, coarse, pair.findings.views_match), options, left.cols, pair.findings);
+  choose_range(range_in(sequence, coarse, pair.findings.views_match), options, left.cols,
+               pair.findings);
   warn_of_range(coarse, pair.findings);
   return pair;
 }

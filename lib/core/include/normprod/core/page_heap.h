@@ -13,7 +13,8 @@ class PageHeap {
   static constexpr std::size_t alignment = 64;
 
   /// `range` is aligned, and outlives this.
-  explicit PageHeap(std::span<std::byte> range) : range_(range), gaps_{{range.data(), range.size()}} {}
+  explicit PageHeap(std::span<std::byte> range)
+      : range_(range), gaps_{{range.data(), range.size()}} {}
 
   /// Null if no gap is large enough.
   void* allocate(std::size_t bytes);
@@ -26,8 +27,9 @@ class PageHeap {
   std::map<std::byte*, std::size_t> gaps_;
 };
 
-/// From now on, large `Buffer`s come from a heap of this size while they fit. The process keeps what it
-/// has touched of that, and so does not pay the kernel again for clearing it. Only the first call counts.
+/// From now on, large `Buffer`s come from a heap of this size while they fit. The process keeps
+/// what it has touched of that, and so does not pay the kernel again for clearing it. Only the
+/// first call counts.
 void keep_freed_buffers(std::size_t bytes);
 
 }  // namespace normprod

@@ -22,8 +22,9 @@ struct NpyArray {
 /// Reads NumPy's format: any real type, either byte order, C or Fortran order. Throws FileError.
 NpyArray read_npy(const Path& path);
 
-/// Numbers in memory and in the machine's byte order, as `read_npy` would hold them. `kind` is NumPy's:
-/// 'u', 'i' or 'f'. Nothing if they are in that type already. Throws std::invalid_argument.
+/// Numbers in memory and in the machine's byte order, as `read_npy` would hold them. `kind` is
+/// NumPy's: 'u', 'i' or 'f'. Nothing if they are in that type already. Throws
+/// std::invalid_argument.
 std::optional<Numbers> narrowed(char kind, std::size_t size, std::span<const std::byte> bytes);
 
 /// Reads and checks the header alone.

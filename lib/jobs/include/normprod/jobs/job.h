@@ -41,7 +41,8 @@ class Job {
     double coldest = 0;
     /// Enough to see what ε does, if that is far fewer than a run would take.
     std::optional<int> iterations;
-    /// The model gives one result at every ε, so that only the textbook model has anything to compare.
+    /// The model gives one result at every ε, so that only the textbook model has anything to
+    /// compare.
     bool change_nothing = false;
   };
 

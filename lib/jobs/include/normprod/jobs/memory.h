@@ -14,8 +14,9 @@ namespace normprod::jobs {
 std::size_t memory_allowed(const Settings& settings,
                            std::size_t by_default = std::numeric_limits<std::size_t>::max());
 
-/// For a front end to call before a job. If memory is plentiful, the process from then on keeps up to
-/// 512 MB that jobs free, for their later arrays and for later jobs. It sets OpenCV's default allocator.
+/// For a front end to call before a job. If memory is plentiful, the process from then on keeps up
+/// to 512 MB that jobs free, for their later arrays and for later jobs. It sets OpenCV's default
+/// allocator.
 void reuse_freed_memory(const Settings& settings);
 
 /// The lesser of `ulimit -v` and `ulimit -d`, if either is set.

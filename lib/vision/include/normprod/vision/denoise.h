@@ -18,9 +18,9 @@ enum class NoiseKind { gaussian, poisson, impulse, mixed };
 
 std::string_view name(NoiseKind kind);
 
-/// How much the model learns from the patches around each pixel. `none` is the textbook model; under
-/// `quick` a network predicts the model; `standard` blends BM3D's estimate in; and `thorough` takes
-/// the mean of eight predictions too.
+/// How much the model learns from the patches around each pixel. `none` is the textbook model;
+/// under `quick` a network predicts the model; `standard` blends BM3D's estimate in; and `thorough`
+/// takes the mean of eight predictions too.
 enum class PatchEffort { none, quick, standard, thorough };
 
 /// Whatever is unset is found from the image.
@@ -33,8 +33,8 @@ struct DenoiseOptions {
   /// Of the image's size, CV_8UC1. Zero marks pixels to fill in.
   cv::Mat mask;
   PatchEffort patches = PatchEffort::quick;
-  /// Anything but an untruncated quadratic calls for the textbook model. Its distances are counted in
-  /// labels, and `DenoiseModel::label_step` says how far apart those lie.
+  /// Anything but an untruncated quadratic calls for the textbook model. Its distances are counted
+  /// in labels, and `DenoiseModel::label_step` says how far apart those lie.
   std::optional<Penalty> penalty;
   std::optional<double> weight;
   std::optional<double> truncation;
@@ -68,8 +68,8 @@ struct Noise {
 std::string describe(const Noise& noise);
 
 struct DenoiseModel {
-  /// The learned model is Gaussian: its labels are real numbers, and its result is the same at any ε.
-  /// The labels of a label image are its own values.
+  /// The learned model is Gaussian: its labels are real numbers, and its result is the same at any
+  /// ε. The labels of a label image are its own values.
   enum class Kind { learned, textbook, labels };
 
   Kind kind = Kind::learned;
@@ -84,9 +84,9 @@ struct DenoiseResult {
   /// Of the input's size and channels: the MAP labeling at ε = 0, else the posterior mean. A label
   /// image gets each pixel's most probable value.
   cv::Mat image;
-  /// The standard deviation of each pixel's error, in the image's units. The textbook model gives its
-  /// beliefs'; at ε = 0, that of ε = 1 as the energy's curvature suggests it. A label image has the
-  /// probability that the value is wrong, if ε > 0.
+  /// The standard deviation of each pixel's error, in the image's units. The textbook model gives
+  /// its beliefs'; at ε = 0, that of ε = 1 as the energy's curvature suggests it. A label image has
+  /// the probability that the value is wrong, if ε > 0.
   cv::Mat1f deviation;
   Summary summary;
   /// A sentence on which models the energy and the bound belong to.

@@ -7,8 +7,8 @@
 
 namespace normprod {
 
-/// What consecutive frames from one rig share: their alignment and their range. It begins empty. The
-/// matcher of each frame reads it, and brings it up to date.
+/// What consecutive frames from one rig share: their alignment and their range. It begins empty.
+/// The matcher of each frame reads it, and brings it up to date.
 struct StereoSequence {
   /// For so many frames an alignment is kept, and a range remembered.
   static constexpr int memory = 30;
