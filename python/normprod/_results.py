@@ -53,10 +53,8 @@ class Result:
     def __repr__(self) -> str:
         values = ((each.name, getattr(self, each.name)) for each in fields(self))
         arrays = [f", {name} {value.shape}" for name, value in values if hasattr(value, "shape")]
-        return (
-            f"<{type(self).__name__}: energy {self.energy:.8g}, "
-            f"lower bound {self.lower_bound:.8g}, gap {100 * self.relative_gap:.2g}%{''.join(arrays)}>"
-        )
+        figures = f"energy {self.energy:.8g}, lower bound {self.lower_bound:.8g}"
+        return f"<{type(self).__name__}: {figures}{''.join(arrays)}>"
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
