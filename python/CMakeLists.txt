@@ -23,9 +23,9 @@ target_link_libraries(_core PRIVATE normprod::jobs TBB::tbb)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 set(stubs ${package}/_core.pyi ${package}/__init__.pyi)
+configure_file(scripts/write_stubs.py write_stubs.py COPYONLY)  # There it imports what was built.
 add_custom_command(OUTPUT ${stubs} DEPENDS _core ${sources} scripts/write_stubs.py VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
-    ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/write_stubs.py)
+  COMMAND ${Python_EXECUTABLE} -B write_stubs.py)
 add_custom_target(python_package ALL DEPENDS ${stubs})
 
 install(TARGETS _core LIBRARY DESTINATION normprod COMPONENT python EXCLUDE_FROM_ALL)
