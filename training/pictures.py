@@ -101,10 +101,10 @@ def felt(random: Generator, photograph: Image) -> Image:
 
 
 def lettering(random: Generator, side: int) -> Image:
-    ink, size = np.zeros((side, side), np.uint8), log_uniform(random, 0.25, 1)
+    ink, size = np.zeros((side, side), np.uint8), log_uniform(random, 0.25, 0.9)
     letters = list(string.ascii_letters + string.digits + ".,:;-'" * 3 + " " * 16)
-    for baseline in range(random.integers(5, 20), side, round(size * random.uniform(32, 70))):
-        text = "".join(random.choice(letters, random.integers(1, 24)))
+    for baseline in range(random.integers(5, 20), side, round(size * log_uniform(random, 26, 70))):
+        text = "".join(random.choice(letters, random.integers(1, 48)))
         origin = int(random.integers(-8, side // 3)), baseline
         cv2.putText(ink, text, origin, int(random.integers(4)), size, 255, 1, cv2.LINE_AA)
     return as_image(ink > 100 if random.random() < 0.5 else ink / 255)
@@ -124,7 +124,7 @@ def pixel_lettering(random: Generator, side: int) -> Image:
 
 
 def screen(random: Generator, side: int) -> Image:
-    """Panels, rules, dithering and text, often with no smoothing of the pixels."""
+    """Panels, rules, dithering, dots and text, often with no smoothing of the pixels."""
 
     def colour() -> list[int]:
         shade = random.choice((0, 255, int(random.integers(256))))
@@ -145,6 +145,9 @@ def screen(random: Generator, side: int) -> Image:
     if random.random() < 0.15:
         dots = random.random((random.integers(2, 5),) * 2) < 0.4
         canvas[: side // 2][np.tile(dots, (side, side))[: side // 2, :side]] = colour()
+
+    if random.random() < 0.15:
+        canvas[random.random((side, side)) < log_uniform(random, 1e-3, 0.02)] = colour()
 
     cover = (lettering if random.random() < 0.6 else pixel_lettering)(random, side)[..., None]
     return as_image(canvas + cover * (np.array(colour()) - canvas)) / np.float32(255)

@@ -206,9 +206,9 @@ def scene(random: Generator, photographs: Photographs, side: int, recipe: Recipe
     draw = random.random()
     if draw < 0.08:
         return pictures.stripes(random, photograph)
-    if draw < 0.13:
+    if draw < 0.15:
         return pictures.screen(random, side)
-    if draw < 0.16 and recipe.damage in (None, with_gaps):
+    if draw < 0.18 and recipe.damage in (None, with_gaps):
         return pictures.stars(random, side)
     if draw > (0.8 if recipe.corruption is from_camera else 0.96):
         return pictures.felt(random, photograph)

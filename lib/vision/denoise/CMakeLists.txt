@@ -14,7 +14,9 @@ target_sources(normprod_vision PRIVATE
   learned/learned_restoration.cpp
   learned/local_means.cpp
   learned/patch_estimate.cpp
+  noise/drawings.cpp
   noise/impulses.cpp
+  noise/lone_samples.cpp
   noise/noise.cpp
   noise/noise_curve.cpp
   noise/noise_model.cpp

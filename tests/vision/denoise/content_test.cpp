@@ -86,6 +86,28 @@ TEST_CASE("stars keep their peaks, saturated ones too, while the sky is calmed")
   }
 }
 
+TEST_CASE("a page that is full of small text, of dots or of dithering is not taken for impulses") {
+  cv::Mat1b text(160, 192, 255);
+  for (int y = 6; y < text.rows; y += 9) {
+    cv::putText(text, "3.14 a bed, 2.71 see; 0.58 be.ad 1.41 edge 6.02 bead", {-y % 7, y},
+                cv::FONT_HERSHEY_PLAIN, 0.5, 0);
+  }
+  cv::Mat1b dots = cv::Mat1f(200 - points(192, 170).rowRange(0, 160));
+  for (cv::Mat1b& page : std::vector{text, dots}) {
+    for (int y = 0; y < page.rows; ++y) page({180, y, 12, 1}) = 60 + y;
+    CHECK(cv::norm(denoised(page), page) == 0);
+    for (const double sigma : {3, 12}) {
+      CHECK(cv::norm(denoised(with_gaussian_noise(page, sigma)), page, cv::NORM_INF) < 9 * sigma);
+    }
+  }
+
+  cv::Mat1b dithered(64, 255);
+  for (int k = 0; k < dithered.size().area(); ++k) {
+    dithered(k) = (k % 255 * 97 + k / 255 * 145) % 255 < k % 255 ? 255 : 0;
+  }
+  CHECK(cv::norm(denoised(dithered), dithered) == 0);
+}
+
 TEST_CASE("text keeps its full stops: exactly if it is clean, and legibly under noise") {
   const cv::Mat1b page = page_of_figures();
   CHECK(cv::norm(denoised(page), page) == 0);

@@ -25,6 +25,10 @@ constexpr float patch_share = 0.4F;
 constexpr float least_impulse = 2.5F;
 constexpr float least_noiseless_impulse = 1;
 
+/// In the noise's greatest deviations. A lone photon in the dark lies far out.
+constexpr double most_move = 5;
+constexpr double most_move_of_counts = 20;
+
 struct Effort {
   int predictions;
   /// Of BM3D's references.
@@ -111,12 +115,18 @@ class LearnedTile final : public TileModel {
     });
   }
 
-  /// Whatever the network predicted, exact samples stay, and noisy ones keep their local means.
+  /// Whatever the network predicted, no sample moves further than its noise explains, and local
+  /// means stay.
   void safeguard(const cv::Mat1f& samples, cv::Mat1f& restored) const {
-    if (!noise_.noiseless) return keep_local_means(samples, noise_, restored);
+    const bool counts = noise_.found.kind == NoiseKind::poisson;
+    const double deviation = std::sqrt(std::ranges::max(noise_.variance.y));
+    const float reach =
+        noise_.noiseless ? 0 : (counts ? most_move_of_counts : most_move) * deviation;
     restored = plane_of(field_.size, [&](int y, int x) {
-      return std::isnan(samples(y, x)) ? restored(y, x) : samples(y, x);
+      // In this order, a missing sample sets no limit.
+      return std::min(std::max(restored(y, x), samples(y, x) - reach), samples(y, x) + reach);
     });
+    if (!noise_.noiseless) keep_local_means(samples, noise_, restored);
   }
 
   Observation seen_;

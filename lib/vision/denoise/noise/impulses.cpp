@@ -4,34 +4,35 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "denoise/noise/lone_samples.h"
+
 namespace normprod::denoising {
 namespace {
 
-/// The least shares that are found unasked: of both salt and pepper, of either alone, and of
-/// others.
-constexpr float least_two_sided = 0.0005F;
-constexpr float least_one_sided = 0.03F;
+/// The least shares that are found unasked: of both salt and pepper, of others, and on one side
+/// alone.
+constexpr float least_extremes = 0.0005F;
 constexpr float least_random = 0.005F;
-/// A block of this many cells each way has a few of even rare impulses.
-constexpr int block_cells = 3;
-constexpr float least_evenness = 0.4F;
+constexpr float least_one_sided = 0.03F;
+/// Past this share, too few samples have calm neighbours to bear it out.
+constexpr float too_dense_to_count = 0.2F;
+/// The tails of strong noise are lone samples too, so the network must see this much of what is
+/// counted.
+constexpr float least_agreement = 0.15F;
 /// A line is so many extremes, or more, among the fourteen samples around one in its row or column.
 constexpr float least_line = 9;
 
-cv::Mat1f share_in(const Cells& cells, float Cell::*share) {
-  return plane_of(cells.size,
-                  [&](int y, int x) { return cells.all[y * cells.size.width + x].*share; });
+float mean_share(const Cells& cells, float Cell::*share) {
+  double sum = 0;
+  for (const Cell& cell : cells.all) sum += cell.*share;
+  return static_cast<float>(sum / cells.all.size());
 }
 
-float mean_of(const cv::Mat1f& shares) { return static_cast<float>(cv::mean(shares)[0]); }
-
-/// The mean share, if three quarters of the blocks have a good part of it. Otherwise 0.
-float widespread(const cv::Mat1f& shares) {
-  const cv::Mat1f blocks = resized(
-      shares, {std::max(shares.cols / block_cells, 1), std::max(shares.rows / block_cells, 1)});
-  const float mean = mean_of(shares);
-  return 4 * cv::countNonZero(blocks > least_evenness * mean) >= 3 * blocks.size().area() ? mean
-                                                                                          : 0;
+bool is_borne_out(float claimed, TwoSides counted, float least) {
+  const float lesser = std::min(counted.below, counted.above);
+  const float greater = std::max(counted.below, counted.above);
+  return claimed > too_dense_to_count ||
+         (claimed > least_agreement * greater && (lesser > least || greater > least_one_sided));
 }
 
 float share_at(const Planes& samples, float extreme) {
@@ -72,20 +73,25 @@ cv::Mat1f without_extremes(const cv::Mat1f& plane, ValueRange range, Impulses sh
 }  // namespace
 
 Impulses find_impulses(const Cells& cells, const Observation& seen, bool expected) {
-  const cv::Mat1f pepper = share_in(cells, &Cell::pepper);
-  const cv::Mat1f salt = share_in(cells, &Cell::salt);
-  const cv::Mat1f others = share_in(cells, &Cell::other_impulses);
+  const Impulses claimed{
+      std::min(mean_share(cells, &Cell::pepper), share_at(seen.samples, seen.range.low)),
+      std::min(mean_share(cells, &Cell::salt), share_at(seen.samples, seen.range.high)),
+      mean_share(cells, &Cell::other_impulses)};
+  if (expected) return claimed;
+  const float extremes = claimed.pepper + claimed.salt;
+  if (extremes < least_agreement * least_extremes &&
+      claimed.random < least_agreement * least_random)
+    return {};
+
+  const LoneSamples lone = count_lone_samples(seen);
   Impulses found;
-  if (expected || widespread(others) > least_random) found.random = mean_of(others);
-  if (expected || widespread(pepper + salt) > 0) {
-    // Random impulses land on the extremes too.
-    const float least = std::max(least_two_sided, found.random / 20);
-    found.pepper = std::min(mean_of(pepper), share_at(seen.samples, seen.range.low));
-    found.salt = std::min(mean_of(salt), share_at(seen.samples, seen.range.high));
-    if (!expected && std::min(found.pepper, found.salt) < least &&
-        found.pepper + found.salt < least_one_sided) {
-      found.pepper = found.salt = 0;
-    }
+  if (is_borne_out(claimed.random, lone.random, least_random)) {
+    found.random = std::max(claimed.random, std::min(lone.random.below, lone.random.above));
+  }
+  // Random impulses land on the extremes too.
+  if (is_borne_out(extremes, lone.extremes, std::max(least_extremes, found.random / 20))) {
+    found.pepper = std::max(claimed.pepper, lone.extremes.below);
+    found.salt = std::max(claimed.salt, lone.extremes.above);
   }
   return found;
 }

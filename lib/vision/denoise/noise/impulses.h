@@ -11,8 +11,8 @@ struct Impulses {
   float random = 0;
 };
 
-/// Unless they are `expected`, impulses count only if they are all over the picture, which text and
-/// dithering are not. Rare salt needs pepper too, which stars do not have.
+/// Unless they are `expected`, impulses count only if the network sees them, and they strike calm
+/// places too. Rare ones must lie both below and above those, which stars and full stops do not.
 Impulses find_impulses(const Cells& cells, const Observation& seen, bool expected);
 
 /// Turns salt and pepper into NaN. Extremes that cluster or line up more than chance explains are

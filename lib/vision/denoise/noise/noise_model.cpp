@@ -4,6 +4,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "denoise/noise/drawings.h"
 #include "denoise/noise/noise_curve.h"
 
 namespace normprod::denoising {
@@ -144,6 +145,7 @@ NoiseModel measure_noise(const cv::Mat& image, const DenoiseOptions& options) {
     }
   }
 
+  if (!cells.all.empty() && !options.noise) clear_drawn_cells(seen, cells);
   std::erase_if(cells.all, [](const Cell& cell) { return !(cell.weight() > 0); });
   model.measured = cells.size.area() > 0 || options.sigma || model.range.span() == 0;
   double sigma = 0;

@@ -87,8 +87,7 @@ Cell read_cell(const FeatureMap& outputs, int y, int x, float root_unit) {
     for (int k = 0; k < 4; ++k) odds_against += std::exp(output(kinds + k) - output(kinds + kind));
     return 1 / odds_against;
   };
-  return {.clean = probability(0),
-          .gaussian = probability(1),
+  return {.gaussian = probability(1),
           .photons = probability(2),
           .correlated = probability(3),
           .log_level = output(level) + 2 * std::log(root_unit),

@@ -20,8 +20,8 @@ struct Cell {
   static constexpr int side = 16;
 
   float brightness = 0;
-  /// Probabilities. A cell that is constant, or nearly all missing, tells nothing, and has all 0.
-  float clean = 0;
+  /// Probabilities; the rest is that of no noise. A cell that is constant, or nearly all missing,
+  /// tells nothing, and has no precision either.
   float gaussian = 0;
   float photons = 0;
   float correlated = 0;

@@ -221,8 +221,10 @@ std::unique_ptr<Restoration> label_restoration(const cv::Mat& image, const Noise
       agreement_of(labels_of(representative_samples(image, options.mask), palette), palette.size());
   if (palette.size() > 2 && !agreement.has_regions && options.penalty != Penalty::potts)
     return nullptr;
-  // In a picture that looks clean, lone pixels are full stops, or the like.
-  const bool wrong = !noise.noiseless || noise.found.kind == NoiseKind::impulse;
+  // In a picture that looks clean, lone pixels are full stops, or the like. Only dithering has
+  // more of them than chance gives.
+  const bool wrong = (!noise.noiseless || noise.found.kind == NoiseKind::impulse) &&
+                     agreement.wrong_share < 1 - 1.0 / palette.size();
   return std::make_unique<LabelRestoration>(std::move(palette), wrong ? agreement.wrong_share : 0,
                                             options);
 }
