@@ -4,8 +4,8 @@
 
 namespace normprod::denoising {
 
-/// Whatever the network thinks, a cell is all but surely clean if its calm parts are exactly flat,
-/// as in text and drawings. Only photons leave such parts too, in the dark.
+/// Whatever the network thinks, a cell is all but surely clean if it is exactly flat between
+/// strokes, as in text and drawings. Only photons leave such parts too, in the dark.
 void clear_drawn_cells(const Observation& seen, Cells& cells);
 
 }  // namespace normprod::denoising
