@@ -80,7 +80,8 @@ TEST_CASE("a layer gives what plain loops over doubles give, to within rounding"
       const int row = result.size().width * shape.channels;
       double error = 0;
       for (int k = 0; k < std::ssize(expected); ++k) {
-        error = std::max(error, std::abs(result.at(k / row, 0)[k % row] - expected[k]));
+        const int found = result.at(k / row, 0)[k % row];
+        error = std::max(error, std::abs(found - expected[k]));
       }
       CHECK(error < 0.52);
       CHECK(*result.at(0, result.size().width) == 0);  // The border, which the next layer reads.

@@ -91,7 +91,8 @@ class OutputRow {
   void read(int output, float factor, float term, float* __restrict row) const {
     for (int x = 0; x < width_; ++x) {
       const std::size_t column = left_ + x;
-      row[x] = factor * unit_ * numbers_[(column / 2 * 4 + column % 2) * outputs + output] + term;
+      const std::size_t pixel = column / 2 * 4 + column % 2;
+      row[x] = factor * unit_ * numbers_[pixel * outputs + output] + term;
     }
   }
 
