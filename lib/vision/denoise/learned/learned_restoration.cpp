@@ -20,9 +20,9 @@ constexpr double most_weight = 1e6;
 constexpr std::array<std::array<int, 2>, 8> shifts{
     {{0, 0}, {3, 5}, {1, 2}, {6, 7}, {4, 4}, {7, 1}, {5, 6}, {2, 3}}};
 /// Of BM3D's estimate in the expected differences.
-constexpr float patch_share = 0.4F;
+constexpr float patch_share = 0.5F;
 /// How far a first estimate lies from a random impulse, in the noise model's unit.
-constexpr float least_impulse = 2.5F;
+constexpr float least_impulse = 2.8F;
 constexpr float least_noiseless_impulse = 1;
 
 /// In the noise's greatest deviations. A lone photon in the dark lies far out.
