@@ -101,9 +101,14 @@ TEST_CASE("a page that is full of small text, of dots or of dithering is not tak
     }
   }
 
-  cv::Mat1b dithered(64, 255);
-  for (int k = 0; k < dithered.size().area(); ++k) {
-    dithered(k) = (k % 255 * 97 + k / 255 * 145) % 255 < k % 255 ? 255 : 0;
+  cv::Mat1b dithered(100, 150);
+  cv::Mat1f errors(dithered.size() + cv::Size(2, 1), 0.0F);
+  for (int y = 0; y < dithered.rows; ++y) {
+    for (int x = 0; x < dithered.cols; ++x) {  // By Floyd and Steinberg's error diffusion.
+      const float wanted = 30.0F + x + y / 2.0F + errors(y, x + 1);
+      dithered(y, x) = wanted > 127 ? 255 : 0;
+      errors({x, y, 3, 2}) += cv::Mat(cv::Matx23f(0, 0, 7, 3, 5, 1) * ((wanted - dithered(y, x)) / 16));
+    }
   }
   CHECK(cv::norm(denoised(dithered), dithered) == 0);
 }

@@ -86,7 +86,8 @@ Impulses find_impulses(const Cells& cells, const Observation& seen, bool expecte
   const LoneSamples lone = count_lone_samples(seen);
   Impulses found;
   if (is_borne_out(claimed.random, lone.random, least_random)) {
-    found.random = std::max(claimed.random, std::min(lone.random.below, lone.random.above));
+    const float counted = std::min(lone.random.below, lone.random.above);
+    found.random = counted > least_random ? (claimed.random + counted) / 2 : claimed.random;
   }
   // Random impulses land on the extremes too.
   if (is_borne_out(extremes, lone.extremes, std::max(least_extremes, found.random / 20))) {

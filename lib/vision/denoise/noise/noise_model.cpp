@@ -20,9 +20,9 @@ constexpr double surely_gaussian = 0.6;
 constexpr float least_coarseness = 0.15F;
 /// Fine texture looks much like a camera's noise, and inflates both its level and its coarseness.
 /// The quietest cells speak for it, though cameras leave less noise there than elsewhere.
-constexpr double wariness_of_texture = 3;
-constexpr float coarseness_of_texture = 0.35F;
-constexpr double above_quiet_cells = 1.3;
+constexpr double wariness_of_texture = 2.5;
+constexpr float coarseness_of_texture = 0.5F;
+constexpr double above_quiet_cells = 1.45;
 /// In 8 bits, white noise around this deviation is as likely the picture's own grain, and half
 /// stays.
 constexpr double grain_levels = 3;
