@@ -12,6 +12,9 @@ normprod_add_sample_maker(make_uai SOURCES make_uai.cpp LIBRARIES normprod::io)
 normprod_add_sample_maker(make_noisy SOURCES make_noisy.cpp
   LIBRARIES normprod_scene normprod::io opencv_imgproc)
 
+normprod_add_sample_maker(make_scribbles SOURCES make_scribbles.cpp
+  LIBRARIES normprod_scene normprod::io opencv_imgproc)
+
 add_executable(dykstra EXCLUDE_FROM_ALL dykstra.cpp)
 normprod_set_compile_options(dykstra)
 target_link_libraries(dykstra PRIVATE normprod::solver)

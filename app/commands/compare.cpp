@@ -10,14 +10,21 @@
 namespace normprod::app {
 namespace {
 
+/// For the commands that repeat a run: a file that holds its result in full.
+std::string result_name(const Request& request) {
+  return is_graph(request)               ? "result.txt"
+         : request.settings.has("edges") ? "result.npy"
+                                         : "result.tif";
+}
+
 void check_outputs(const Request& request) {
   const Command& command = *request.command;
   const auto output = request.path("output");
   if (output && extension_of(*output) != ".html" && extension_of(*output) != ".png") {
     throw UsageError("the output of compare must be an .html page or a .png sheet");
   }
-  if (output && extension_of(*output) == ".png" && is_graph(request)) {
-    throw UsageError("only a cost volume has a picture for a sheet; write an .html page");
+  if (output && extension_of(*output) == ".png" && !result_name(request).ends_with(".tif")) {
+    throw UsageError("only an image or a volume has a picture for a sheet; write an .html page");
   }
   for (const Option& option : command.options) {
     if (!option.is<takes::Output>() || !request.settings.has(option.name)) continue;
@@ -73,7 +80,7 @@ Comparison compare(const Request& request, const Progress& progress) {
   naming_files(request, [&] { comparison = request.command->open(own).job->compare(progress); });
   const auto sign_as_single_run = [&](Report& report, const Settings& settings) {
     own.settings = settings;
-    own.settings.set("output", {is_graph(request) ? "result.txt" : "result.tif"});
+    own.settings.set("output", {result_name(request)});
     sign(report, own);
   };
   for (std::size_t k = 0; k < comparison.runs.size(); ++k) {

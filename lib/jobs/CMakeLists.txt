@@ -15,7 +15,9 @@ normprod_add_library(jobs
   settings/settings.cpp
   settings/suggestion.cpp
   solve/graph.cpp
-  solve/grid.cpp
+  solve/pairwise.cpp
+  solve/pairwise_shapes.cpp
+  solve/slices.cpp
   solve/solve_options.cpp)
 target_link_libraries(normprod_jobs
   PUBLIC normprod::io normprod::vision normprod::render

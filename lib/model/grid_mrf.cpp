@@ -1,85 +1,18 @@
 #include <normprod/model/grid_mrf.h>
 
-#include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include <normprod/core/require.h>
-
-#include <normprod/core/errors.h>
+#include <normprod/model/pairwise_mrf.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <string>
 #include <vector>
 
 namespace normprod {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
-/// The first index below `count` that is faulty, or `count`.
-template <class Predicate>
-std::size_t first_fault(std::size_t count, Predicate faulty) {
-  constexpr std::size_t chunk = 4096;
-  std::vector<std::size_t> firsts(count / chunk + 1, count);
-  tbb::parallel_for(std::size_t{0}, firsts.size(), [&](std::size_t part) {
-    const std::size_t end = std::min(count, (part + 1) * chunk);
-    std::size_t index = part * chunk;
-    while (index < end && !faulty(index)) ++index;
-    if (index < end) firsts[part] = index;
-  });
-  return *std::min_element(firsts.begin(), firsts.end());
-}
-
-std::string place(const GridProblem& model, std::size_t pixel) {
-  return fmt::format("row {}, column {}", pixel / model.width, pixel % model.width);
-}
-
-template <class T>
-void validate_costs(const GridProblem& model, std::span<const T> costs) {
-  const auto forbids = [](T cost) { return cost == infinity; };
-  const auto usable = [](T cost) {
-    return (cost == infinity) | (std::abs(cost) <= GridMrf::max_magnitude);
-  };
-  const auto row = [&](std::size_t pixel) {
-    return costs.subspan(pixel * model.labels, model.labels);
-  };
-  const std::size_t pixel = first_fault(model.pixels(), [&](std::size_t at) {
-    return std::ranges::count_if(row(at), usable) < model.labels ||
-           std::ranges::all_of(row(at), forbids);
-  });
-  if (pixel == model.pixels()) return;
-  const auto costs_there = row(pixel);
-  if (const auto cost = std::ranges::find_if_not(costs_there, usable); cost != costs_there.end()) {
-    throw InvalidInput(
-        "costs",
-        fmt::format("a cost at {} is {}; costs must be numbers within ±{}, or infinity to "
-                    "forbid a label",
-                    place(model, pixel), std::isnan(*cost) ? "NaN" : fmt::format("{}", *cost),
-                    GridMrf::max_magnitude));
-  }
-  throw InvalidInput(
-      "costs",
-      fmt::format("every cost at {} is infinite, so the model is infeasible", place(model, pixel)));
-}
-
-template <class T>
-void validate_edge_weights(const GridProblem& model, std::span<const T> weights) {
-  const std::size_t pixels = model.pixels();
-  const auto used = [&](std::size_t edge) {
-    return edge < pixels ? (edge + 1) % model.width != 0 : edge + model.width < 2 * pixels;
-  };
-  const std::size_t edge = first_fault(weights.size(), [&](std::size_t at) {
-    return !(weights[at] >= 0 && weights[at] <= GridMrf::max_magnitude) && used(at);
-  });
-  if (edge == weights.size()) return;
-  throw InvalidInput(
-      "edge-weights",
-      fmt::format("the edge weight at {} is {}; weights must be finite and not negative",
-                  place(model, edge % pixels), weights[edge]));
-}
 
 /// Σ weight(k) × min(|a(k) − b(k)|^exponent, truncation), in a form that compilers vectorise.
 template <class Weights>
@@ -153,17 +86,12 @@ std::string_view name(Penalty penalty) {
 
 void validate(const GridProblem& model) {
   require(model.width > 0 && model.height > 0, "a grid needs at least one pixel");
-  require(model.labels > 0 && model.labels <= GridMrf::max_labels,
-          "a grid takes 1 to {} labels, not {}", GridMrf::max_labels, model.labels);
   require(count_of(model.costs) == model.pixels() * model.labels,
           "the costs' size must be height × width × labels");
   require(count_of(model.edge_weights) == 0 || count_of(model.edge_weights) == 2 * model.pixels(),
           "the edge weights' size must be 2 × height × width");
   require(model.offsets.empty() || model.offsets.size() == model.pixels(),
           "the offsets' size must be height × width");
-  require(model.smoothness.weight >= 0 && model.smoothness.weight <= GridMrf::max_magnitude,
-          "the smoothness weight must be finite and not negative");
-  require(model.smoothness.truncation >= 0, "the truncation must not be negative");
 
   int wild_offsets = 0;
   for (const int offset : model.offsets) {
@@ -171,16 +99,8 @@ void validate(const GridProblem& model) {
   }
   require(wild_offsets == 0, "offsets must lie within ±{}", GridMrf::max_offset);
 
-  std::visit(
-      [&]<class T>(std::span<const T> costs) {
-        if constexpr (std::is_floating_point_v<T>) validate_costs(model, costs);
-      },
-      model.costs);
-  std::visit(
-      [&]<class T>(std::span<const T> weights) {
-        if constexpr (std::is_floating_point_v<T>) validate_edge_weights(model, weights);
-      },
-      model.edge_weights);
+  validate(PairwiseProblem{Lattice{model.width, model.height}, model.labels, model.costs,
+                           model.smoothness, model.edge_weights});
 }
 
 double energy(const GridProblem& model, std::span<const std::int32_t> labeling) {

@@ -29,7 +29,6 @@ TEST_CASE("--gap stops denoise on the free energy's gap, summed over the channel
   CHECK(report["stop_reason"] == "gap");
   CHECK(report["free_energy_gap"] <= 0.01);
   CHECK(report["free_energy_bound"] <= report["free_energy"]);
-  CHECK(!folder.report("denoise small.png").contains("free_energy"));
 }
 
 TEST_CASE("flags override the noise found, and the preset's model") {

@@ -84,11 +84,11 @@ TEST_CASE("every job hands its time limit to the solver") {
     return Settings(vocabulary).give("time-limit", "0").give("epsilon", "1");
   };
   const cv::Mat1b costs = texture({20 * 4, 20});
-  const GridInputs grid{{{20, 20, 4}, std::span<const std::uint8_t>(costs[0], costs.total())}};
+  const PairwiseInputs grid{{{20, 20, 4}, std::span<const std::uint8_t>(costs[0], costs.total())}};
   const FactorGraph graph = to_factor_graph({20, 20, 4, grid.costs.numbers, {.weight = 20}});
   CHECK(stop_of(StereoJob(shifted_pair({96, 64}), hurried(stereo_vocabulary()))) == "time");
   CHECK(stop_of(DenoiseJob({texture({64, 64})}, hurried(denoise_vocabulary()))) == "time");
-  CHECK(stop_of(GridJob(grid, hurried(solve_vocabulary()))) == "time");
+  CHECK(stop_of(PairwiseJob(grid, hurried(solve_vocabulary()))) == "time");
   CHECK(stop_of(GraphJob({graph}, hurried(solve_vocabulary()))) == "time");
 }
 
@@ -121,10 +121,10 @@ TEST_CASE("the ladder follows the scale of the model, and ends on a melted resul
     texture({30 * 6, 30}).convertTo(costs, CV_32F, scale);
     Settings settings(solve_vocabulary(), true);
     settings.give("weight", std::to_string(20 * scale)).give("max-iterations", "10");
-    const GridInputs inputs{{{30, 30, 6}, std::span<const float>(costs[0], costs.total())}};
+    const PairwiseInputs inputs{{{30, 30, 6}, std::span<const float>(costs[0], costs.total())}};
     std::vector<double> epsilons;
     double before = -1;
-    for (const Report& run : GridJob(inputs, settings).compare().runs) {
+    for (const Report& run : PairwiseJob(inputs, settings).compare().runs) {
       const double change = run.change.value_or(Report::Change{}).percent;
       CHECK(change > before);
       before = change;

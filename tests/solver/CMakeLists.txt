@@ -3,4 +3,5 @@ normprod_add_test(solver
   LIBRARIES normprod::solver normprod_kernel_options hwy::hwy)
 target_include_directories(solver_test PRIVATE ${PROJECT_SOURCE_DIR}/lib/solver)
 add_subdirectory(grid)
+add_subdirectory(pairwise)
 add_subdirectory(graph)

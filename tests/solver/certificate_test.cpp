@@ -61,9 +61,7 @@ TEST_CASE(
       for (const int limit : {1, 3, 9}) {
         const SolveOptions options{
             .epsilon = epsilon, .entropy = entropy, .free_energy_gap = 0, .max_iterations = limit};
-        for (const bool rough : {false, true}) {
-          check_bracket(solve(grid, options, {.rough = rough}).summary, optimum, INFINITY);
-        }
+        check_bracket(solve(grid, options).summary, optimum, INFINITY);
       }
       check_bracket(solve(grid, {.epsilon = epsilon, .entropy = entropy, .residual = 1e-7}).summary,
                     optimum, 1e-4);

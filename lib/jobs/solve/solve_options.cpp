@@ -7,11 +7,18 @@ namespace normprod::jobs {
 
 Options cost_volume_options() {
   return grid_options() +
-         Options{{"edge-weights", takes::Input{}, "FILE",
-                  "An .npy of 2 x height x width: a factor for each edge to the right, "
-                  "then for each edge down."},
+         Options{{"label-costs", takes::Input{}, "FILE",
+                  "An .npy of labels x labels, in place of the smoothness: what an edge from the "
+                  "row's label to the column's pays. Infinity forbids a pair."},
+                 {"neighbours", takes::Choice{{"4", "6", "8"}}, "N",
+                  "An image's pixels have 4 (the default) or 8, and a volume's voxels 6."},
+                 {"edges", takes::Input{}, "FILE",
+                  "An .npy of edges x 2 node numbers, for costs of nodes x labels."},
+                 {"edge-weights", takes::Input{}, "FILE",
+                  "An .npy with a factor for each edge. For an image or a volume it has a plane "
+                  "for each direction: right, down, then deeper, or down-right and down-left."},
                  {"beliefs", takes::Output{}, "FILE",
-                  "With an epsilon above 0: each pixel's probabilities, as an .npy shaped "
+                  "With an epsilon above 0: each node's probabilities, as an .npy shaped "
                   "like the costs."}};
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <normprod/io/image.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
@@ -21,6 +22,12 @@ struct Coding {
   int missing = -1;
 };
 
+/// As labels are, which take a floating-point type only to have gaps.
+bool are_whole(const cv::Mat1f& values) {
+  return std::none_of(values.begin(), values.end(),
+                      [](float value) { return std::floor(value) < value; });
+}
+
 Coding coding_for(const cv::Mat& values, Fidelity fidelity) {
   if (values.depth() == CV_8U) return {};
   const ValueRange range = finite_range({&values, 1});
@@ -33,7 +40,8 @@ Coding coding_for(const cv::Mat& values, Fidelity fidelity) {
   const int missing = (256 << fine_bits) - 1;
   const int steps = fidelity == Fidelity::rough ? 128 : missing - 2;
   // With a power of two for a step, round values stay round.
-  const double step = span > 0 ? std::exp2(std::ceil(std::log2(span / steps))) : 1;
+  double step = span > 0 ? std::exp2(std::ceil(std::log2(span / steps))) : 1;
+  if (fidelity == Fidelity::values && step < 1 && are_whole(values.reshape(1))) step = 1;
   return {span > 0 ? std::floor(range.low / step) * step : range.low, step, fine_bits, missing};
 }
 

@@ -2,15 +2,10 @@ target_sources(normprod_solver PRIVATE
   grid_solver.cpp
   memory.cpp
   certificate/free_energy.cpp
+  engine/adaptive_engine.cpp
   engine/engine.cpp
   engine/scaling.cpp
   engine/workspace.cpp
-  moves/min_cut.cpp
-  moves/moves.cpp
-  search/adaptive_engine.cpp
-  search/belief_search.cpp
-  search/decoder.cpp
-  search/labeling_search.cpp
   shortcuts/chain.cpp
   shortcuts/folded_search.cpp
   shortcuts/gaussian_fit.cpp

@@ -8,12 +8,13 @@
 #include <cmath>
 #include <utility>
 
+#include "grid/engine/adaptive_engine.h"
 #include "grid/memory.h"
-#include "grid/search/belief_search.h"
-#include "grid/search/labeling_search.h"
 #include "grid/shortcuts/chain.h"
 #include "grid/shortcuts/folded_search.h"
 #include "grid/shortcuts/window_search.h"
+#include "search/belief_search.h"
+#include "search/labeling_search.h"
 
 namespace normprod {
 namespace {
@@ -50,7 +51,7 @@ DualState in_windows_of(const GridProblem& problem, DualState dual) {
 
 struct GridSolver::State {
   DualState dual_state() {
-    if (engine) return (*engine)->dual_state();
+    if (engine) return engine->dual_state();
     return relaxation ? relaxation->dual_state() : start;
   }
 
@@ -91,7 +92,7 @@ struct GridSolver::State {
       if (const auto stop = relaxation->run(monitor, best)) return *stop;
       if (!grid::fits(problem, run, options)) return StopReason::stalled;
     }
-    return grid::search_labeling(engine_for(run), monitor, best);
+    return search::search_labeling(engine_for(run), monitor, best);
   }
 
   GridProblem problem;
@@ -140,7 +141,8 @@ const GridSolution& GridSolver::run(const SolveOptions& options) & {
 
   monitor.offer_bound(state.best.summary.lower_bound);
   if (options.epsilon > 0) {
-    state.best = grid::search_beliefs(state.engine_for(options), monitor);
+    state.best = search::search_beliefs(state.engine_for(options), monitor);
+    if (!state.options.beliefs) state.best.beliefs = {};
   } else {
     monitor.offer_energy(state.best.summary.energy);
     const StopReason stop = state.search_labeling(monitor);

@@ -56,15 +56,10 @@ Precision allowed(Precision precision, const GridOptions& options) {
 }
 
 Precision least_precision(const SolveOptions& options, const GridOptions& grid_options) {
-  return allowed(options.epsilon > 0 && !grid_options.rough ? Precision::float32 : Precision::int16,
-                 grid_options);
+  return allowed(options.epsilon > 0 ? Precision::float32 : Precision::int16, grid_options);
 }
 
 }  // namespace
-
-bool stays_rough(const SolveOptions& options, const GridOptions& grid_options) {
-  return grid_options.rough && !(options.epsilon > 0 && options.free_energy_gap);
-}
 
 std::size_t spare_bytes(const GridProblem& model, const SolveOptions& options,
                         const GridOptions& grid_options) {
@@ -85,7 +80,7 @@ Precision affordable_precision(const GridProblem& model, const SolveOptions& opt
   };
   const Precision least = least_precision(options, grid_options);
   if (bytes(least) > limit) throw NotEnoughMemory(bytes(least), limit);
-  Precision precision = stays_rough(options, grid_options) ? least : grid_options.widest;
+  Precision precision = grid_options.widest;
   while (bytes(precision) > limit) precision = narrower(precision);
   return precision;
 }

@@ -4,9 +4,6 @@
 
 namespace normprod::grid {
 
-/// A free-energy gap overrides `rough`: 16-bit beliefs stay several percent from the optimum.
-bool stays_rough(const SolveOptions& options, const GridOptions& grid_options);
-
 /// True if the memory limit allows the whole model at some precision.
 bool fits(const GridProblem& model, const SolveOptions& options, const GridOptions& grid_options);
 

@@ -1,4 +1,4 @@
-#include "grid/moves/moves.h"
+#include "grid/moves.h"
 
 #include "catch.h"
 #include "oracles/grid_enumeration.h"

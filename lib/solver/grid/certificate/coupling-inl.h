@@ -12,17 +12,11 @@
 #define NORMPROD_GRID_COUPLING_INL_H
 #endif
 
+#include "grid/certificate/beliefs-inl.h"
 #include "grid/messages/messages-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
-
-/// One pixel's beliefs b, and −T ln b.
-template <class V>
-struct Marginal {
-  V* probabilities;
-  V* energies;
-};
 
 template <class V>
 class Coupler {
@@ -31,6 +25,7 @@ class Coupler {
           Workspace& workspace)
       : labels_(shape.labels),
         quadratic_(shape.penalty == Penalty::quadratic),
+        matrix_(shape.matrix),
         temperature_(temperature),
         ring_(temperature),
         messenger_(messenger),
@@ -51,7 +46,8 @@ class Coupler {
     const V jump = hn::Sub(hn::Add(far_end.mean, edge.shift), near_end.mean);
     const V square = hn::MulAdd(jump, jump, hn::Add(near_end.variance, far_end.variance));
     const V mean_cost =
-        hn::Min(hn::Mul(edge.weight, quadratic_ ? square : hn::Sqrt(square)), edge.cap);
+        matrix_ ? edge.cap
+                : hn::Min(hn::Mul(edge.weight, quadratic_ ? square : hn::Sqrt(square)), edge.cap);
     // The shortfalls' product has no negative entropy, and mixing it in costs at most T.
     return hn::MulSub(hn::Max(near_end.shortfall, far_end.shortfall),
                       hn::Add(mean_cost, all<V>(temperature_)),
@@ -102,6 +98,7 @@ class Coupler {
 
   const int labels_;
   const bool quadratic_;
+  const bool matrix_;
   const double temperature_;
   const SumProduct<V> ring_;
   Messenger<V>& messenger_;
@@ -109,6 +106,17 @@ class Coupler {
   V* const t_;
   V* const message_;
 };
+
+/// How far one edge's share of a bracket can be off, in the lanes' units. `dearest` is the most
+/// that an edge costs, and `longest_penalty` the most that its weight is multiplied by.
+inline double edge_slack(Precision precision, int labels, double temperature, double dearest,
+                         double longest_penalty) {
+  const double ulps = (16 + labels) * (precision == Precision::float32 ? 0x1p-24 : 0x1p-53);
+  const double reach = dearest + temperature * (2 + std::log(labels));
+  // A probability is as far off as its exponent, and an edge's weight was rounded down by up to 1.
+  const double misplaced_mass = ulps * reach / temperature + 2 * labels * least_belief;
+  return ulps * 2 * ceiling(precision) + misplaced_mass * reach + longest_penalty + 1;
+}
 
 }  // namespace normprod::grid::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -15,9 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
 namespace {
 
-/// A smaller belief counts as none. The engines clip costs, and leave a huge one this much.
-constexpr float least_belief = 1e-12F;
-
 /// In the lanes' units, apart from `base`.
 struct Sums {
   long double dual = 0;
@@ -61,7 +58,7 @@ class StripBracket {
     fill(ahead_, labels_, all<V>(0));
     for (int i = strip_.length - 1; i >= 0; --i) {
       std::swap(here_, next_);
-      const V entropy = read_beliefs(i);
+      const V entropy = here_.read(load(state_.beliefs.data(), i), labels_, ring_);
       // Under `trw`, each direction has the counting number (1 − its edges) / 2 at a pixel.
       if (!uniform_ && i > 0 && i + 1 < strip_.length) include(entropy, sums_.edges_and_entropy);
       if (i + 1 < strip_.length) {
@@ -89,23 +86,6 @@ class StripBracket {
 
   HWY_INLINE void include(V terms, long double& sum) const {
     sum += std::accumulate(numbers(&terms), numbers(&terms) + strip_.chains, 0.0);
-  }
-
-  /// Returns T H(b).
-  HWY_INLINE V read_beliefs(int position) {
-    const V* given = load(state_.beliefs.data(), position);
-    V total = all<V>(0);
-    for (int l = 0; l < labels_; ++l) {
-      total = hn::Add(total, here_.probabilities[l] = hn::Max(given[l], all<V>(1e-30)));
-    }
-    const V scale = hn::Div(all<V>(1), total);
-    V entropy = all<V>(0);
-    for (int l = 0; l < labels_; ++l) {
-      here_.probabilities[l] = hn::Mul(here_.probabilities[l], scale);
-      here_.energies[l] = ring_.cost(here_.probabilities[l]);
-      entropy = hn::MulAdd(here_.probabilities[l], here_.energies[l], entropy);
-    }
-    return entropy;
   }
 
   /// This direction's share of θ. The two directions' add up to θ.
@@ -175,44 +155,14 @@ class StripBracket {
   Sums sums_;
 };
 
-/// Σ θ·b over the pixels, from the costs as given.
-template <class Source>
-Base expected_costs(const GridProblem& model, std::span<const Source> costs,
-                    std::span<const float> beliefs, Workers& workers) {
-  return workers.sum(model.height, [&](int y, Workspace&) HWY_ATTR {
-    Base row;
-    for (std::size_t x = 0; x < static_cast<std::size_t>(model.width); ++x) {
-      const std::size_t first = (static_cast<std::size_t>(y) * model.width + x) * model.labels;
-      double mass = 0;
-      double sum = 0;
-      double magnitude = 0;
-#pragma omp simd reduction(+ : mass, sum, magnitude)
-      for (std::size_t k = first; k < first + model.labels; ++k) {
-        const double term =
-            beliefs[k] < least_belief ? 0 : beliefs[k] * static_cast<double>(costs[k]);
-        mass += beliefs[k] < least_belief ? 0 : beliefs[k];
-        sum += term;
-        magnitude += std::abs(term);
-      }
-      row = row + Base{sum / mass, magnitude};
-    }
-    return row;
-  });
-}
-
 /// How far one position of one chain can be off, in the lanes' units.
 double slack_of(const EngineSetup& setup, double temperature) {
   const GridProblem& model = setup.model;
-  const double ulps =
-      (16 + model.labels) * (setup.scaling.precision == Precision::float32 ? 0x1p-24 : 0x1p-53);
-  const double dearest = dearest_edge(model, setup.magnitudes) * setup.scaling.units;
-  const double reach = dearest + temperature * (2 + std::log(model.labels));
-  // A probability is as far off as its exponent, and an edge's weight was rounded down by up to 1.
-  const double misplaced_mass = ulps * reach / temperature + 2 * model.labels * least_belief;
   Smoothness unit_weight = model.smoothness;
   unit_weight.weight = 1;
-  return ulps * 2 * ceiling(setup.scaling.precision) + misplaced_mass * reach +
-         unit_weight.cost(model.labels + setup.magnitudes.max_shift) + 1;
+  return edge_slack(setup.scaling.precision, model.labels, temperature,
+                    dearest_edge(model, setup.magnitudes) * setup.scaling.units,
+                    unit_weight.cost(model.labels + setup.magnitudes.max_shift));
 }
 
 template <class V>
@@ -242,7 +192,7 @@ FreeEnergyBracket bracket_in(const EngineSetup& setup, double epsilon, const Sof
       });
     }
     const long double all_slack = 2 * slack * static_cast<double>(setup.model.pixels());
-    const Base data = expected_costs(setup.model, costs, state.beliefs, workers);
+    const Base data = expected_costs(costs, setup.model.labels, state.beliefs);
     return FreeEnergyBracket{
         static_cast<double>(sums.base.sum + (sums.dual - all_slack) / setup.scaling.units -
                             rounding_margin * sums.base.magnitude),

@@ -4,11 +4,7 @@
 
 namespace normprod::grid {
 
-/// The least free energy lies between these two.
-struct FreeEnergyBracket {
-  double lower = 0;
-  double upper = 0;
-};
+using search::FreeEnergyBracket;
 
 /// Any numbers here give a valid bracket, and converged ones a narrow one. All are [pixel][label].
 struct SoftState {

@@ -8,18 +8,13 @@
 #include <vector>
 
 #include "grid/engine/scaling.h"
+#include "search/ascent.h"
 
 namespace normprod::grid {
 
-/// What a running average of the marginals is for.
-enum class Averaging {
-  none,
-  /// Momentum makes the marginals swing, and their average gives far better labels.
-  for_labels,
-  /// Only a marginal's distance from the average is handed over. As the average catches up, the
-  /// steps vanish and the two marginals agree, which beliefs need and the bound does not.
-  for_beliefs
-};
+using search::Averaging;
+using search::BeliefFigures;
+using search::Rivals;
 
 /// How one iteration runs. Under `trw` each chain, pixel by pixel, hands its crossing chain
 ///
@@ -46,17 +41,6 @@ struct Step {
   bool read_rivals = false;
   /// Probably no pass will follow, so readying the next can wait until it is asked for.
   bool last = false;
-};
-
-struct BeliefFigures {
-  double expected_energy = 0;
-  double residual = 0;
-};
-
-/// The two labels that a pixel's marginal likes best.
-struct Rivals {
-  std::int32_t pixel;
-  std::array<std::int32_t, 2> labels;
 };
 
 /// The state of norm-product on one model, in one kind of lanes.

@@ -32,30 +32,6 @@ T greatest_over_edges(const GridProblem& model, Value value) {
                               [](T a, T b) { return std::max(a, b); });
 }
 
-/// The lower quartile of the positive values at some pixels, or 0 if there are none.
-template <class Value>
-double typical(const GridProblem& model, Value value) {
-  std::vector<double> values = at_some_pixels(model, value);
-  std::erase_if(values, [](double sample) { return !(sample > 0); });
-  if (values.empty()) return 0;
-  const auto quartile = values.begin() + std::ssize(values) / 4;
-  std::nth_element(values.begin(), quartile, values.end());
-  return *quartile;
-}
-
-template <class T>
-double finite_spread(std::span<const T> costs) {
-  const double least = *std::ranges::min_element(costs);
-  double greatest = least;
-  for (const double cost : costs) greatest = std::isinf(cost) ? greatest : std::max(greatest, cost);
-  return greatest - least;
-}
-
-bool holds_integers(const NumbersView& numbers) {
-  return count_of(numbers) == 0 ||
-         std::visit([]<class T>(std::span<const T>) { return std::is_integral_v<T>; }, numbers);
-}
-
 }  // namespace
 
 Magnitudes measure(const GridProblem& model) {
@@ -74,44 +50,28 @@ Magnitudes measure(const GridProblem& model) {
         const T* weights = buffer.data();
         found.max_weight *= greatest_over_edges<T>(
             model, [=](std::size_t p, std::size_t first, int) { return weights[first + p]; });
-        found.typical_weight *= typical(model, [&](std::size_t p) -> double {
+        found.typical_weight *= typical(model.pixels(), [&](std::size_t p) -> double {
           if ((p + 1) % model.width != 0) return weights[p];
           return p + model.width < model.pixels() ? weights[model.pixels() + p] : 0;
         });
       },
       model.edge_weights);
 
-  std::visit(
-      [&](const auto& costs) {
-        const auto of = [&](std::size_t p) {
-          return costs.subspan(p * model.labels, model.labels);
-        };
-        found.typical_spread = typical(model, [&](std::size_t p) { return finite_spread(of(p)); });
-        found.floor = std::ranges::min(
-            at_some_pixels(model, [&](std::size_t p) { return std::ranges::min(of(p)); }));
-      },
-      model.costs);
+  const CostSample sample = sample_costs(model.costs, model.labels);
+  found.typical_spread = sample.typical_spread;
+  found.floor = sample.floor;
 
-  const auto whole = [](double value) { return value == std::floor(value); };
   found.integral =
       holds_integers(model.costs) && holds_integers(model.edge_weights) &&
-      whole(model.smoothness.weight) &&
-      (model.smoothness.penalty == Penalty::potts || whole(model.smoothness.truncation));
+      is_whole(model.smoothness.weight) &&
+      (model.smoothness.penalty == Penalty::potts || is_whole(model.smoothness.truncation));
   return found;
-}
-
-double units_for(double range, double height) {
-  return std::exp2(std::floor(std::log2(height / std::max(range, 1e-150))));
 }
 
 double dearest_edge(const GridProblem& model, const Magnitudes& magnitudes) {
   Smoothness strongest = model.smoothness;
   strongest.weight = magnitudes.max_weight;
   return strongest.cost(model.labels - 1 + magnitudes.max_shift);
-}
-
-double tightened(const Magnitudes& magnitudes, double bound) {
-  return magnitudes.integral ? std::ceil(bound) + 0.0 : bound;  // + 0.0 turns −0 into 0.
 }
 
 Scaling choose_scaling(const GridProblem& model, const Magnitudes& magnitudes, Precision precision,

@@ -6,16 +6,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "units.h"
+
 namespace normprod::grid {
-
-/// The largest cost that lanes hold. Floating-point lanes leave room to add a few such integers
-/// without rounding.
-constexpr double ceiling(Precision precision) {
-  return precision == Precision::int16 ? 32767 : precision == Precision::float32 ? 0x1p22 : 0x1p50;
-}
-
-/// Sums outside the lanes are lowered by this share of their terms, which covers their rounding.
-constexpr double rounding_margin = 0x1p-40;
 
 /// What the choice of lanes needs to know about a model.
 struct Magnitudes {
@@ -32,26 +25,10 @@ struct Magnitudes {
   bool integral = false;
 };
 
-/// `value(pixel)` at evenly spread pixels.
-template <class Value>
-std::vector<double> at_some_pixels(const GridProblem& model, Value value,
-                                   std::size_t samples = 101) {
-  std::vector<double> values(std::min(samples, model.pixels()));
-  for (std::size_t k = 0; k < values.size(); ++k)
-    values[k] = value(k * model.pixels() / values.size());
-  return values;
-}
-
 Magnitudes measure(const GridProblem& model);
-
-/// The greatest power of two that scales `range` to no more than `height`.
-double units_for(double range, double height);
 
 /// The most that any edge can cost.
 double dearest_edge(const GridProblem& model, const Magnitudes& magnitudes);
-
-/// A lower bound, raised to a whole number if every energy is one.
-double tightened(const Magnitudes& magnitudes, double bound);
 
 /// How a model goes into lanes. Every cost is rounded down to a whole number of units and clipped
 /// at the ceiling, so a lower bound for the lanes' model is one for the model as given.

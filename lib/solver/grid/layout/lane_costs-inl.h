@@ -13,15 +13,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace normprod::grid::HWY_NAMESPACE {
 
-/// What the lanes leave out: the sum of each pixel's least cost, in units of energy.
-struct Base {
-  long double sum = 0;
-  /// The same in absolute values, which bounds the rounding of `sum`.
-  double magnitude = 0;
-
-  Base operator+(const Base& other) const { return {sum + other.sum, magnitude + other.magnitude}; }
-};
-
 template <class V, class Source>
 class CostReader {
  public:

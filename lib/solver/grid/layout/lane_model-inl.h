@@ -20,7 +20,7 @@ namespace normprod::grid::HWY_NAMESPACE {
 inline double proven_bound(const EngineSetup& setup, const Base& base, Exact minima) {
   assert(base.magnitude >= 0 && setup.scaling.units > 0);
   const long double above_base = static_cast<long double>(minima) / setup.scaling.units;
-  return tightened(setup.magnitudes,
+  return tightened(setup.magnitudes.integral,
                    static_cast<double>(base.sum + above_base -
                                        rounding_margin * (base.magnitude + std::abs(above_base))));
 }

@@ -161,6 +161,20 @@ HWY_INLINE V label_of(V least, const V* costs, int labels) {
   return best;
 }
 
+/// The cheapest label apart from `best`, and its `cost`.
+template <class V>
+HWY_INLINE V runner_up(V best, const V* costs, int labels, V& cost) {
+  cost = top<V>();
+  V second = best;
+  V label = all<V>(0);
+  for (int l = 0; l < labels; ++l, label = hn::Add(label, all<V>(1))) {
+    const auto better = hn::AndNot(hn::Eq(label, best), hn::Lt(costs[l], cost));
+    cost = hn::IfThenElse(better, costs[l], cost);
+    second = hn::IfThenElse(better, label, second);
+  }
+  return second;
+}
+
 /// Holds any sum of the lanes' whole numbers without rounding.
 using Exact = __int128_t;
 

@@ -21,7 +21,8 @@ struct Edge {
   V weight;
   /// The most that the edge can cost.
   V cap;
-  /// The receiver's offset less the sender's.
+  /// The receiver's offset less the sender's. Under a matrix, only its sign counts: it is positive
+  /// if the sender's label picks the row.
   V shift;
 
   HWY_INLINE Edge reversed() const { return {weight, cap, hn::Neg(shift)}; }
@@ -31,6 +32,8 @@ struct Edge {
 struct MessageShape {
   int labels = 0;
   Penalty penalty = Penalty::linear;
+  /// A matrix of label costs takes the place of the penalty.
+  bool matrix = false;
   /// Longer jumps cost the cap, or cannot occur.
   int radius = 0;
   int max_shift = 0;
@@ -326,24 +329,31 @@ class SoftMessenger final : public Messenger<V> {
 /// Below this temperature, in the lanes' units, a softmin is the minimum.
 constexpr double coldest = 0.25;
 
-/// Calls `use` with the fastest messenger that is right at this temperature, or `rough`ly right.
+/// Calls `use` with the fastest semiring that is right at this temperature, or `rough`ly right.
+template <class V, class Use>
+void with_semiring(const MessageShape& shape, double temperature, bool rough, const Use& use) {
+  if (temperature < coldest) return use(MinPlus<V>());
+  if constexpr (!saturates<V>) {
+    if (shape.max_cap <= SumProduct<V>::steepest * temperature)
+      return use(SumProduct<V>(temperature));
+    if (!rough) return use(LogSumExp<V>(temperature));
+  }
+  use(RoughLogSumExp<V>(temperature));
+}
+
+/// The same, with that semiring's messenger.
 template <class V, class Use>
 void with_messenger(const MessageShape& shape, double temperature, bool rough, Workspace& workspace,
                     const Use& use) {
-  const auto use_soft = [&]<class Semiring>(const Semiring& ring) HWY_ATTR {
-    SoftMessenger<V, Semiring> messenger(shape, workspace, ring);
-    use(messenger);
-  };
-  if (temperature < coldest) {
-    HardMessenger<V> messenger(shape, workspace);
-    return use(messenger);
-  }
-  if constexpr (!saturates<V>) {
-    if (shape.max_cap <= SumProduct<V>::steepest * temperature)
-      return use_soft(SumProduct<V>(temperature));
-    if (!rough) return use_soft(LogSumExp<V>(temperature));
-  }
-  use_soft(RoughLogSumExp<V>(temperature));
+  with_semiring<V>(shape, temperature, rough, [&]<class Semiring>(const Semiring& ring) HWY_ATTR {
+    if constexpr (std::is_same_v<Semiring, MinPlus<V>>) {
+      HardMessenger<V> messenger(shape, workspace);
+      use(messenger);
+    } else {
+      SoftMessenger<V, Semiring> messenger(shape, workspace, ring);
+      use(messenger);
+    }
+  });
 }
 
 }  // namespace normprod::grid::HWY_NAMESPACE

@@ -33,23 +33,18 @@ struct Readings {
 template <class V>
 std::vector<Rivals> closest_rivals(const GridProblem& model, const Readings<V>& readings,
                                    std::size_t count) {
-  constexpr std::size_t samples = 4001;
   const Plane<V> leads = readings.leads.transposed();
-  std::vector<double> sample = at_some_pixels(
-      model,
-      [&](std::size_t pixel) { return leads.line(pixel / model.width)[pixel % model.width]; },
-      samples);
-  const auto doubt =
-      sample.begin() + std::min(count * sample.size() / model.pixels(), sample.size() - 1);
-  std::ranges::nth_element(sample, doubt);
-  const V longest_lead = all<V>(*doubt);
+  const double doubt = search::lead_of_closest(count, model.pixels(), [&](std::size_t pixel) {
+    return leads.line(pixel / model.width)[pixel % model.width];
+  });
+  const V longest_lead = all<V>(doubt);
 
   std::vector<Rivals> found;
   for (int y = 0; y < model.height; ++y) {
     for (int first = 0; first < model.width; first += lane_count<V>) {
       if (hn::AllTrue(hn::DFromV<V>(), hn::Gt(leads.load(y, first), longest_lead))) continue;
       for (int x = first; x < std::min(first + lane_count<V>, model.width); ++x) {
-        if (leads.line(y)[x] > *doubt) continue;
+        if (leads.line(y)[x] > doubt) continue;
         const int pixel = y * model.width + x;
         const auto label = [&](const Plane<V>& plane) {
           return model.offset(pixel) + static_cast<int>(plane.line(x)[y]);
@@ -85,14 +80,8 @@ class LabelReader final : public Observer<V> {
 
  private:
   void read_rivals(const Visit<V>& visit, V best) {
-    V cost = top<V>();
-    V second = best;
-    V label = all<V>(0);
-    for (int l = 0; l < labels_; ++l, label = hn::Add(label, all<V>(1))) {
-      const auto better = hn::AndNot(hn::Eq(label, best), hn::Lt(visit.marginal[l], cost));
-      cost = hn::IfThenElse(better, visit.marginal[l], cost);
-      second = hn::IfThenElse(better, label, second);
-    }
+    V cost;
+    const V second = runner_up(best, visit.marginal, labels_, cost);
     readings_.firsts.store(visit.position, first_chain_, best);
     readings_.seconds.store(visit.position, first_chain_, second);
     readings_.leads.store(visit.position, first_chain_, subtract(cost, visit.least));

@@ -224,7 +224,7 @@ GridSolution solve_chain(const EngineSetup& setup, Monitor& monitor) {
   // dearest edge, a second look with that range tells the weakest apart.
   for (double range = full_range;;) {
     Chain chain(setup, range);
-    monitor.offer_bound(tightened(setup.magnitudes, chain.backward(0).first));
+    monitor.offer_bound(tightened(setup.magnitudes.integral, chain.backward(0).first));
     if (epsilon > 0) break;
     if (range == full_range && setup.options.margin) chain.forward(0, setup.options, solution);
     solution.labeling = chain.best_labeling();

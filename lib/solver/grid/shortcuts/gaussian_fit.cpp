@@ -177,7 +177,7 @@ GaussianOptimum solve_around(const GridProblem& model, double typical_weight,
 /// True if, at nearly all of some pixels, the first and widest fit has the costs' slope at the
 /// label found.
 bool fit_holds(const GridProblem& model, const GridLabeling& labels, int reach) {
-  const std::vector<double> misfits = at_some_pixels(model, [&](std::size_t pixel) {
+  const std::vector<double> misfits = sample_evenly(model.pixels(), [&](std::size_t pixel) {
     const Parabola wide = fit(model, pixel, reach, reach);
     const int label = std::clamp(labels[pixel], 1, model.labels - 2);
     const double slope = (model.cost(pixel, label + 1) - model.cost(pixel, label - 1)) / 2;

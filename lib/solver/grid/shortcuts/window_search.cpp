@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grid/search/adaptive_engine.h"
+#include "grid/engine/adaptive_engine.h"
 
 namespace normprod::grid {
 namespace {
@@ -97,7 +97,7 @@ double bound_on_whole(EngineSetup setup, const DualState& dual, std::span<const 
 /// At nearly all of some pixels. Only then does a dual state extend past its window in a straight
 /// line.
 bool costs_are_convex(const GridProblem& model) {
-  const std::vector<double> dented = at_some_pixels(model, [&](std::size_t pixel) {
+  const std::vector<double> dented = sample_evenly(model.pixels(), [&](std::size_t pixel) {
     // A stride, and some room, forgive costs that were rounded to whole numbers.
     const int stride = model.labels / 16;
     const auto cost = [&](int step) { return model.cost(pixel, step * stride); };

@@ -32,7 +32,6 @@ class LevelTile : public TileModel {
                     bool with_deviation) const override {
     const GridMrf mrf = grid_model(plane);
     wanted.moments = options.epsilon > 0;
-    wanted.rough = model_.rough && options.epsilon > 0;
     wanted.margin = with_deviation && options.epsilon == 0;
     GridSolution solution = normprod::solve(mrf, options, wanted);
 

@@ -4,7 +4,7 @@
 #include <normprod/io/uai.h>
 #include <normprod/jobs/job.h>
 #include <normprod/solver/graph_solver.h>
-#include <normprod/solver/grid_solver.h>
+#include <normprod/solver/pairwise_solver.h>
 
 namespace normprod::jobs {
 
@@ -19,25 +19,32 @@ struct ArrayView {
   NumbersView numbers;
 };
 
-struct GridInputs {
-  ArrayView costs;
-  ArrayView edge_weights;
-  /// Labels, negative where unknown. May be empty.
-  cv::Mat truth;
+/// The arrays of a pairwise model, or only their shapes. docs/grid-models.md gives those.
+template <class Array>
+struct PairwiseArrays {
+  Array costs;
+  Array edge_weights;
+  Array edges;
+  Array label_costs;
+  /// Labels, negative where unknown.
+  Array truth;
 };
 
-/// A cost volume. Its arrays must outlive the job.
-class GridJob final : public Job {
+using PairwiseInputs = PairwiseArrays<ArrayView>;
+using PairwiseShapes = PairwiseArrays<std::optional<Shape>>;
+
+/// Costs for the nodes of an image, a volume or an edge list. Its arrays must outlive the job.
+class PairwiseJob final : public Job {
  public:
-  GridJob(const GridInputs& inputs, Settings given);
+  PairwiseJob(const PairwiseInputs& inputs, Settings given);
 
   /// What the constructor would refuse, told from the settings and the shapes, before the arrays
   /// are read.
-  static void check_ahead(const Shape& costs, const std::optional<Shape>& edge_weights,
-                          const Settings& settings);
+  static void check_ahead(const PairwiseShapes& shapes, const Settings& settings);
 
   /// Its beliefs need the output of that name in the settings.
-  const GridSolution& solution() const { return solution_; }
+  const PairwiseSolution& solution() const { return solution_; }
+  /// The labels of an image, or of some slices of a volume. An edge list has no picture.
   Picture labels() const;
 
   std::optional<Pictures> pictures() const override;
@@ -48,11 +55,14 @@ class GridJob final : public Job {
   Outcome outcome() const override;
   Report solve(const SolveOptions& options, const Progress& progress) override;
 
+  PairwiseSolution solve_within(std::size_t bytes, const SolveOptions& options) const;
   double typical_step() const;
 
-  GridProblem problem_;
-  cv::Mat1f truth_;
-  GridSolution solution_;
+  PairwiseProblem problem_;
+  Buffer<EdgeList::Ends> ends_;
+  /// NaN where unknown.
+  Buffer<float> truth_;
+  PairwiseSolution solution_;
 };
 
 struct GraphInputs {

@@ -43,9 +43,6 @@ struct GridOptions {
   Precision narrowest = Precision::int16;
   Precision widest = Precision::float64;
   Update update = Update::round_trip;
-  /// Speed matters more than weak edges, and than the beliefs' last few percent. The bound is still
-  /// a proof. A run of a few iterations gets a free energy only with `free_energy_gap`.
-  bool rough = false;
   /// In bytes, beside the problem's own arrays. The solver does without a precision that would take
   /// more, and throws NotEnoughMemory if none fits.
   std::optional<std::size_t> memory_limit;
