@@ -61,15 +61,15 @@ OpenJob open_denoise(const Inputs& arrays, const Settings& settings) {
           }};
 }
 
-OpenJob open_grid(Arguments& arguments, const Settings& settings) {
+OpenJob open_pairwise(Arguments& arguments, const Settings& settings) {
   Inputs& arrays = arguments.arrays;
-  const GridInputs inputs{.costs = arrays.numbers("costs"),
-                          .edge_weights = arrays.numbers("edge-weights"),
-                          .truth = arrays.image("truth"),
-                          .warm_start = arguments.warm_start ? &*arguments.warm_start : nullptr};
-  const auto job = std::make_shared<GridJob>(inputs, settings);
+  const PairwiseInputs inputs{arrays.numbers("costs"), arrays.numbers("edge-weights"),
+                              arrays.numbers("edges"), arrays.numbers("label-costs"),
+                              arrays.numbers("truth")};
+  const auto job = std::make_shared<PairwiseJob>(
+      inputs, settings, arguments.warm_start ? &*arguments.warm_start : nullptr);
   return {job, [job, shape = inputs.costs.shape] {
-            const GridSolution& solution = job->solution();
+            const PairwiseSolution& solution = job->solution();
             Outputs outputs{
                 {"labels", {job, solution.labeling.data(), {shape.begin(), shape.end() - 1}}}};
             if (!solution.beliefs.empty())
@@ -113,7 +113,7 @@ OpenJob open_job(Arguments& arguments, const Settings& settings) {
   const std::string& job = settings.vocabulary().job;
   if (job == "stereo") return open_stereo(arguments, settings);
   if (job == "denoise") return open_denoise(arguments.arrays, settings);
-  if (!arguments.graph) return open_grid(arguments, settings);
+  if (!arguments.graph) return open_pairwise(arguments, settings);
   require(!arguments.warm_start, "warm_start is for grids, not for a factor graph");
   return open_graph(std::move(*arguments.graph), arguments.arrays, settings);
 }

@@ -37,8 +37,8 @@ def laid_out(array: Array, kind: object) -> Array:
 
 
 def numbers(keyword: str, given: object) -> Array:
-    """Costs, weights or edges, with every value kept."""
-    array = real_array(keyword, given, may_be_empty=keyword == "edges")
+    """Costs, weights, edges or labels, with every value kept."""
+    array = real_array(keyword, given)
     kind = "u" if array.dtype.kind == "b" else array.dtype.kind
     return laid_out(array, f"{kind}{min(array.itemsize, 8)}")
 
@@ -60,8 +60,8 @@ def planes(keyword: str, given: object, wide_integers: str = "f4") -> Array:
     return laid_out(array, kind).reshape(-1, *array.shape[-3:])
 
 
-def map_of_values(keyword: str, given: object) -> Array:
-    """True disparities or labels. Among integers, 0 may mean another thing than among floats."""
+def disparities(keyword: str, given: object) -> Array:
+    """True disparities. Among integers, 0 may mean another thing than among floats."""
     return planes(keyword, given, wide_integers="i4")
 
 

@@ -36,7 +36,8 @@ def word_for(value: object) -> str:
 
 
 def annotation_of(option: _core.Option) -> str:
-    choices = f"Literal{option.choices}" + (" | bool" if "on" in option.choices else "")
+    words = [int(word) if word.isdigit() else word for word in option.choices]
+    choices = f"Literal{words}" + (" | bool" if "on" in words else "")
     return ANNOTATIONS.get(option.kind, choices) + " | None"
 
 

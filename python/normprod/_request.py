@@ -13,16 +13,21 @@ from ._options import word_for
 from ._results import Page
 
 OPERANDS = {"stereo": ("left", "right"), "denoise": ("image",), "solve": ("costs",)}
-READERS: dict[str, Callable[[str, object], _arrays.Array]] = {
+Reader = Callable[[str, object], _arrays.Array]
+READERS: dict[str, Reader] = {
     "left": _arrays.planes,
     "right": _arrays.planes,
     "image": _arrays.planes,
     "mask": _arrays.planes,
-    "truth": _arrays.map_of_values,
     "costs": _arrays.numbers,
     "edge_weights": _arrays.numbers,
     "edges": _arrays.numbers,
     "label_costs": _arrays.numbers,
+}
+TRUTH_READERS: dict[str, Reader] = {
+    "stereo": _arrays.disparities,
+    "denoise": _arrays.planes,
+    "solve": _arrays.numbers,
 }
 OUTPUTS = {
     option.name for job in OPERANDS for option in _core.options_of(job) if option.kind == "output"
@@ -62,8 +67,8 @@ class Request:
                 if not isinstance(path, str | os.PathLike):
                     raise TypeError(f"{keyword} takes a file's name, not {type(path).__name__}")
                 self.words.append((name, os.fspath(path)))
-        elif keyword in READERS:
-            read = _arrays.planes if self.job == "denoise" else READERS[keyword]
+        elif keyword in READERS or keyword == "truth":
+            read = READERS.get(keyword, TRUTH_READERS[self.job])
             self.arrays[name] = read(keyword, value)
             if keyword not in OPERANDS[self.job]:
                 self.words.append((name, name))

@@ -114,6 +114,25 @@ def test_costs_of_any_type_and_layout_give_the_programs_answer(program, scale):
     assert_array_equal(normprod.solve(costs, epsilon=3).beliefs, np.load("b.npy"), strict=True)
 
 
+@pytest.mark.parametrize("axes", [(6, 7), (3, 4, 5), (9,)])
+def test_other_shapes_give_the_programs_answer(program, axes):
+    random = np.random.default_rng(0)
+    arrays = {"label_costs": random.random((3, 3)), "truth": random.integers(3, size=axes)}
+    if len(axes) == 1:
+        arrays["edges"] = np.array([(node, (node + 2) % 9) for node in range(9)])
+    options = {"neighbours": 8} if len(axes) == 2 else {}
+    costs = random.random((*axes, 3))
+    for name, array in (arrays | {"costs": costs}).items():
+        np.save(name, array)
+    words = {name: f"{name}.npy" for name in arrays} | options
+    flags = " ".join(f"--{name.replace('_', '-')} {word}" for name, word in words.items())
+    report = program(f"solve costs.npy {flags} --epsilon 0.5 -o labels.npy --beliefs b.npy")
+    result = normprod.solve(costs, epsilon=0.5, **arrays, **options)
+    assert_array_equal(result.labels, np.load("labels.npy"), strict=True)
+    assert_array_equal(result.beliefs, np.load("b.npy"), strict=True)
+    assert figures(result.report) == figures(report)
+
+
 def test_a_warm_start_saves_iterations_on_a_like_model():
     random = np.random.default_rng(0)
     costs, start = random.random((40, 40, 6), np.float32), normprod.WarmStart()
