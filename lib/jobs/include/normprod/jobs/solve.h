@@ -4,6 +4,7 @@
 #include <normprod/io/uai.h>
 #include <normprod/jobs/job.h>
 #include <normprod/solver/graph_solver.h>
+#include <normprod/solver/grid_solver.h>
 #include <normprod/solver/pairwise_solver.h>
 
 namespace normprod::jobs {
