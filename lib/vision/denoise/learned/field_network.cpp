@@ -28,6 +28,8 @@ constexpr float reach_of_impulses = 1e6F;
 /// The network predicts the scale of Student's t. This many are a deviation, of which two cover
 /// 95%.
 constexpr float scales_per_deviation = 1.15F;
+/// Real noise is never quite what was simulated, unless it is white and Gaussian.
+constexpr float doubt_of_real_noise = 1.22F;
 
 const network::Network& field_network() {
   static constexpr char file[] =
@@ -133,6 +135,8 @@ std::optional<Field> predict_field(const Observation& seen, const NoiseModel& no
   const cv::Mat1f levels = resized(blocks, pyramid.size(0))({shift, size});
   const auto per_unit = static_cast<float>(1 / noise.unit);
   const float furthest = wanted.expects_impulses ? reach_of_impulses : reach;
+  const float doubt =
+      noise.found.correlated || noise.found.depends_on_level ? doubt_of_real_noise : 1;
   Field field(size, planes.size());
   if (wanted.with_deviation) field.deviation.create(size);
   tbb::parallel_for(0, size.height, [&](int y) {
@@ -170,7 +174,7 @@ std::optional<Field> predict_field(const Observation& seen, const NoiseModel& no
 
     if (!wanted.with_deviation) return;
     float* deviations = field.deviation[y];
-    row.read_exp(deviation, 1, std::log(scales_per_deviation) - 1, deviations);
+    row.read_exp(deviation, 1, std::log(scales_per_deviation * doubt) - 1, deviations);
     for (int x = 0; x < size.width; ++x) deviations[x] *= level[x];
   });
   return field;

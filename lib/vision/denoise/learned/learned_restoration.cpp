@@ -135,10 +135,11 @@ class LearnedTile final : public TileModel {
 };
 
 /// Makes gaps of the samples that a first estimate disowns.
-Observation without_impulses(const Observation& seen, const NoiseModel& noise,
+Observation without_impulses(const Observation& seen, const NoiseModel& noise, int predictions,
                              const Progress& progress) {
   const Planes first =
-      LearnedTile(seen, noise, mean_field(seen, noise, {.expects_impulses = true}, 1, progress))
+      LearnedTile(seen, noise,
+                  mean_field(seen, noise, {.expects_impulses = true}, predictions, progress))
           .estimate();
   const float least = noise.noiseless ? least_noiseless_impulse : least_impulse;
   return {planes_of(first.size(),
@@ -179,11 +180,12 @@ class LearnedRestoration : public Restoration {
   }
 
   std::unique_ptr<TileModel> build(const Planes& samples, const Progress& progress) const override {
+    const Effort effort = effort_of(options_.patches);
     Observation seen = noise_.observe(samples);
     const double start = noise_.impulses.random > 0 ? 0.3 : 0;
-    if (start > 0) seen = without_impulses(seen, noise_, progress.part(0, start));
+    if (start > 0)
+      seen = without_impulses(seen, noise_, effort.predictions, progress.part(0, start));
 
-    const Effort effort = effort_of(options_.patches);
     const bool blends = effort.lattices > 0 && !noise_.noiseless && !noise_.found.correlated;
     const double end = blends ? 0.7 : 1;
     const Prediction wanted{

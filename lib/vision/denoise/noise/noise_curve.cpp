@@ -14,27 +14,22 @@ constexpr double prior_precision = 16;
 constexpr double least_spread = 0.08;
 
 struct Pool {
-  /// `favour` is the cell's say in the level, beside its weight.
-  void add(const Cell& cell, double favour) {
+  void add(const Cell& cell) {
     ++count;
     weight += cell.weight();
-    say += favour * cell.weight();
-    said += favour * cell.weight() * cell.log_level;
+    log_level += cell.weight() * cell.log_level;
     brightness += cell.weight() * cell.brightness;
   }
 
-  double log_level() const { return said / say; }
-
   int count = 0;
   double weight = 0;
-  double say = 0;
-  double said = 0;
+  double log_level = 0;
   double brightness = 0;
 };
 
 }  // namespace
 
-Polyline noise_curve(std::vector<Cell> cells, bool uniform, double wariness) {
+Polyline noise_curve(std::vector<Cell> cells, bool uniform) {
   std::ranges::stable_sort(cells, {}, &Cell::brightness);
   const double darkest = cells.front().brightness;
   const double span = cells.back().brightness - darkest;
@@ -45,18 +40,17 @@ Polyline noise_curve(std::vector<Cell> cells, bool uniform, double wariness) {
     // the bins to itself.
     const double rank = 1.0 * all.count / cells.size();
     const double value = span > 0 ? std::sqrt((cell.brightness - darkest) / span) : 0;
-    const double favour = std::exp(-wariness * cell.log_level);
-    pools.at(static_cast<int>(bins * (rank + value) / 2)).add(cell, favour);
-    all.add(cell, 1);
+    pools.at(static_cast<int>(bins * (rank + value) / 2)).add(cell);
+    all.add(cell);
   }
 
-  const double overall = all.log_level();
+  const double overall = all.log_level / all.weight;
   Polyline curve;
   double spread = 0;
   for (const Pool& pool : pools) {
     if (pool.count == 0) continue;
-    const double log_level = (pool.weight * pool.log_level() + prior_precision * overall) /
-                             (pool.weight + prior_precision);
+    const double log_level =
+        (pool.log_level + prior_precision * overall) / (pool.weight + prior_precision);
     spread += pool.count * square(log_level - overall) / all.count;
     const double brightness = pool.brightness / pool.weight;
     if (!curve.x.empty() && brightness <= curve.x.back()) continue;

@@ -8,8 +8,6 @@ namespace normprod::denoising {
 /// The noise's variance in the first opponent plane, as a function of the brightness. Cells of like
 /// brightness are pooled by their precision, so that flat ones speak for textured ones. It is
 /// constant if `uniform`, or if the cells do not show otherwise. Every cell must have weight.
-/// Texture can only add to a cell's level, so each counts as that level to the power of
-/// −`wariness`.
-Polyline noise_curve(std::vector<Cell> cells, bool uniform, double wariness);
+Polyline noise_curve(std::vector<Cell> cells, bool uniform);
 
 }  // namespace normprod::denoising

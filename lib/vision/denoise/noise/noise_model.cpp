@@ -12,17 +12,16 @@ namespace {
 
 constexpr int least_side = 8;
 /// Between these shares of cells that look noisy, the noise that they show is phased in.
-constexpr double surely_clean = 0.1;
-constexpr double surely_noisy = 0.3;
+constexpr double surely_clean = 0.08;
+constexpr double surely_noisy = 0.38;
 /// Past this share of the noisy ones, it has one level, whatever texture suggests.
 constexpr double surely_gaussian = 0.6;
 /// Noise with less coarseness than this is white.
 constexpr float least_coarseness = 0.15F;
-/// Fine texture looks much like a camera's noise, and inflates both its level and its coarseness.
-/// The quietest cells speak for it, though cameras leave less noise there than elsewhere.
-constexpr double wariness_of_texture = 2.5;
+/// Fitted on real cameras. Fine texture inflates the coarseness that the network finds in their
+/// noise, and they leave more noise in detail than in the flat cells that it trusts.
 constexpr float coarseness_of_texture = 0.5F;
-constexpr double above_quiet_cells = 1.45;
+constexpr double above_flat_cells = 1.32;
 /// In 8 bits, white noise around this deviation is as likely the picture's own grain, and half
 /// stays.
 constexpr double grain_levels = 3;
@@ -70,8 +69,8 @@ double pool_cells(const std::vector<Cell>& cells, std::size_t colours,
 
   const bool uniform = says_gaussian || (!options.noise && mean_over(cells, &Cell::gaussian) >
                                                                surely_gaussian * noisy);
-  model.variance = noise_curve(cells, uniform, of_camera ? wariness_of_texture : 0);
-  model.variance.scale(square((of_camera ? above_quiet_cells : 1) / model.in_brightness));
+  model.variance = noise_curve(cells, uniform);
+  model.variance.scale(square((of_camera ? above_flat_cells : 1) / model.in_brightness));
   model.found.depends_on_level = model.variance.x.size() > 1;
   return std::sqrt(
       mean_over(cells, [&](const Cell& cell) { return model.variance(cell.brightness); }));
