@@ -13,8 +13,8 @@ foreach(source IN LISTS sources)
 endforeach()
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  core/arrays.cpp core/call.cpp core/carried.cpp core/factor_graph.cpp core/fork.cpp
-  core/jobs.cpp core/module.cpp)
+  core/arrays.cpp core/call.cpp core/carried.cpp core/factor_graph.cpp
+  core/jobs.cpp core/module.cpp core/process.cpp)
 normprod_set_compile_options(_core)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(_core PRIVATE NORMPROD_VERSION="${PROJECT_VERSION}")

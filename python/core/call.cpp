@@ -1,6 +1,6 @@
 #include "call.h"
 
-#include "fork.h"
+#include "process.h"
 
 #include <fmt/format.h>
 #include <nanobind/stl/optional.h>
@@ -102,6 +102,7 @@ void Call::without_gil(const std::function<void(const Progress&)>& work) {
       const nb::gil_scoped_acquire gil;
       try {
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        check_for_exit();
         if (!listener_.is_none()) listener_(share);
       } catch (const nb::python_error&) {
         raised = std::current_exception();
@@ -112,8 +113,8 @@ void Call::without_gil(const std::function<void(const Progress&)>& work) {
   });
 
   try {
+    const RunningJob counted;
     const nb::gil_scoped_release no_gil;
-    const UsingThreads using_threads;
     reuse_freed_memory(settings_);
     if (const std::optional<int> threads = settings_.integer("threads")) {
       tbb::task_arena(std::min(*threads, tbb::info::default_concurrency())).execute([&] {

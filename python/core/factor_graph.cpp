@@ -1,5 +1,7 @@
 #include "factor_graph.h"
 
+#include "process.h"
+
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
@@ -60,6 +62,7 @@ void bind_factor_graph(nb::module_& module) {
       .def("__getstate__", state_of)
       .def("__setstate__", restore);
   module.def("read_uai", [](const Path& path) {
+    const RunningJob counted;
     const nb::gil_scoped_release no_gil;
     return read_uai_model(TextFile(path));
   });

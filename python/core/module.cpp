@@ -3,7 +3,7 @@
 #include "call.h"
 #include "carried.h"
 #include "factor_graph.h"
-#include "fork.h"
+#include "process.h"
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
@@ -79,8 +79,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   bind_carried(module);
   bind_calls(module);
   bind_files(module);
-  nb::module_::import_("os").attr("register_at_fork")(
-      "before"_a = nb::cpp_function(before_fork),
-      "after_in_parent"_a = nb::cpp_function([] { after_fork(false); }),
-      "after_in_child"_a = nb::cpp_function([] { after_fork(true); }));
+  watch_forks_and_exit();
 }

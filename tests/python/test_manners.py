@@ -5,6 +5,8 @@ import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -126,6 +128,20 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_job():
 def test_an_error_in_the_listener_ends_the_job_and_comes_through():
     with pytest.raises(ZeroDivisionError):
         solve(large_costs(), progress=lambda _: 1 / 0, **ENDLESS)
+
+
+def test_the_interpreter_can_exit_under_a_daemon_threads_job():
+    script = f"""
+import threading, numpy, normprod
+costs, under_way = numpy.random.default_rng(0).random((500, 500, 32)), threading.Event()
+options = dict({ENDLESS}, progress=lambda _: under_way.set())
+threading.Thread(target=normprod.solve, args=[costs], kwargs=options, daemon=True).start()
+under_way.wait()
+"""
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr
+        == b""
+    )
 
 
 def test_a_bar_goes_to_standard_error(noisy, capsys):

@@ -86,6 +86,14 @@ TEST_CASE("stars keep their peaks, saturated ones too, while the sky is calmed")
   }
 }
 
+TEST_CASE("a sky with missing pixels is calmed, however bright its stars") {
+  const cv::Mat1f clean = blurred(points(96, 1e5F), 0.6) + 25;
+  cv::Mat1f noisy = with_gaussian_noise(clean, 3);
+  noisy(1, 1) = NAN;
+  CHECK(cv::norm(denoised(noisy), clean, cv::NORM_L1) <
+        0.6 * cv::norm(with_gaussian_noise(clean, 3), clean, cv::NORM_L1));
+}
+
 TEST_CASE("a page that is full of small text, of dots or of dithering is not taken for impulses") {
   cv::Mat1b text(160, 192, 255);
   for (int y = 6; y < text.rows; y += 9) {
@@ -107,7 +115,8 @@ TEST_CASE("a page that is full of small text, of dots or of dithering is not tak
     for (int x = 0; x < dithered.cols; ++x) {  // By Floyd and Steinberg's error diffusion.
       const float wanted = 30.0F + x + y / 2.0F + errors(y, x + 1);
       dithered(y, x) = wanted > 127 ? 255 : 0;
-      errors({x, y, 3, 2}) += cv::Mat(cv::Matx23f(0, 0, 7, 3, 5, 1) * ((wanted - dithered(y, x)) / 16));
+      errors({x, y, 3, 2}) +=
+          cv::Mat(cv::Matx23f(0, 0, 7, 3, 5, 1) * ((wanted - dithered(y, x)) / 16));
     }
   }
   CHECK(cv::norm(denoised(dithered), dithered) == 0);

@@ -76,13 +76,21 @@ double pool_cells(const std::vector<Cell>& cells, std::size_t colours,
       mean_over(cells, [&](const Cell& cell) { return model.variance(cell.brightness); }));
 }
 
+/// A deviation, but from quantiles: a few bright stars must not make the sky's noise look faint.
 double contrast_of(const Planes& colours) {
+  constexpr std::size_t stride = 7;
+  constexpr double tail = 0.16;
   double contrast = 0;
   for (const cv::Mat1f& plane : colours) {
-    cv::Scalar mean;
-    cv::Scalar deviation;
-    cv::meanStdDev(plane, mean, deviation);
-    contrast += deviation[0] / colours.size();
+    std::vector<float> values;
+    for (std::size_t k = 0; k < plane.total(); k += stride) values.push_back(plane(k));
+    const auto skipped = static_cast<std::ptrdiff_t>(tail * values.size());
+    const auto quantile = [&](auto place) {
+      std::ranges::nth_element(values, place);
+      return double{*place};
+    };
+    const double low = quantile(values.begin() + skipped);
+    contrast += (quantile(values.end() - 1 - skipped) - low) / 2 / colours.size();
   }
   return contrast;
 }
