@@ -6,13 +6,6 @@
 
 namespace normprod::app {
 
-/// Empty if the option was not given. A truth is a map of disparities or of labels.
-inline cv::Mat read_if_given(const Request& request, const std::string& option) {
-  const std::optional<Path> path = request.path(option);
-  if (!path) return {};
-  return option == "truth" ? read_map(*path) : read_image(*path);
-}
-
 /// A map goes to a .png as a coloured picture, and to any other format as numbers.
 inline bool shows_map(const Path& path) { return extension_of(path) == ".png"; }
 

@@ -28,8 +28,9 @@ void check_outputs(const Request& request) {
 }
 
 StereoInputs read_inputs(const Request& request) {
-  StereoInputs inputs{.mask = read_if_given(request, "mask"),
-                      .truth = read_if_given(request, "truth")};
+  StereoInputs inputs;
+  if (const auto path = request.path("mask")) inputs.mask = read_image(*path);
+  if (const auto path = request.path("truth")) inputs.truth = read_map(*path);
   const std::vector<Path>& views = request.operands;
   tbb::parallel_invoke([&] { inputs.left = read_image(views.front()); },
                        [&] { inputs.right = views.size() > 1 ? read_image(views[1]) : cv::Mat(); });

@@ -149,9 +149,10 @@ nb::dict Call::run(bool page) {
     if (progress.stopped()) return;
     report.command_line = call_of(settings_);
     outputs = open.outputs();
+    if (!page) return;
     std::vector<Pictures> pictures;
     if (const std::optional<Pictures> drawn = open.job->pictures()) pictures.push_back(*drawn);
-    if (page) html = valid_utf8(html_page({&report, 1}, pictures));
+    html = valid_utf8(html_page({&report, 1}, pictures));
   });
   if (arguments_.warm_start) *warm_start_ = std::move(*arguments_.warm_start);
   if (arguments_.sequence) *sequence_ = std::move(*arguments_.sequence);

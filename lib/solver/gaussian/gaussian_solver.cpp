@@ -56,8 +56,4 @@ GaussianSolution solve(const GaussianProblem& problem, const SolveOptions& optio
   return {std::move(best), monitor.finish(*stop)};
 }
 
-std::size_t solve_memory_bytes(const GaussianProblem& problem) {
-  return gaussian::Splitting::bytes(problem) + 3 * problem.pixels() * sizeof(float);
-}
-
 }  // namespace normprod

@@ -239,11 +239,5 @@ void Splitting::sweep(int count, Optima& optima) {
   }
 }
 
-std::size_t Splitting::bytes(const GaussianProblem& problem) {
-  constexpr std::size_t most_lanes = 16;
-  constexpr std::size_t arrays = 10;
-  return arrays * sizeof(float) * (problem.width + most_lanes) * (problem.height + most_lanes);
-}
-
 }  // namespace normprod::gaussian
 #endif

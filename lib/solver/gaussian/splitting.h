@@ -37,8 +37,6 @@ class Splitting {
   /// `optima` gets those of the last sweep.
   void sweep(int count, Optima& optima);
 
-  static std::size_t bytes(const GaussianProblem& problem);
-
  private:
   int width_;
   int height_;

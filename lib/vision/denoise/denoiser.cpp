@@ -58,8 +58,7 @@ std::vector<std::string> warnings_on(const denoising::NoiseModel& noise) {
   if (!noise.measured) {
     return {
         "The image is under 8 pixels wide or high, which is too little to measure the noise, so "
-        "none "
-        "was removed. Give its level as sigma."};
+        "none was removed. Give its level as sigma."};
   }
   if (noise.found.sigma > noise.range.span() && noise.range.span() > 0) {
     return {

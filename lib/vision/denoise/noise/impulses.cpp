@@ -22,12 +22,6 @@ constexpr float least_agreement = 0.15F;
 /// A line is so many extremes, or more, among the fourteen samples around one in its row or column.
 constexpr float least_line = 9;
 
-float mean_share(const Cells& cells, float Cell::*share) {
-  double sum = 0;
-  for (const Cell& cell : cells.all) sum += cell.*share;
-  return static_cast<float>(sum / cells.all.size());
-}
-
 bool is_borne_out(float claimed, TwoSides counted, float least) {
   const float lesser = std::min(counted.below, counted.above);
   const float greater = std::max(counted.below, counted.above);
@@ -73,10 +67,10 @@ cv::Mat1f without_extremes(const cv::Mat1f& plane, ValueRange range, Impulses sh
 }  // namespace
 
 Impulses find_impulses(const Cells& cells, const Observation& seen, bool expected) {
-  const Impulses claimed{
-      std::min(mean_share(cells, &Cell::pepper), share_at(seen.samples, seen.range.low)),
-      std::min(mean_share(cells, &Cell::salt), share_at(seen.samples, seen.range.high)),
-      mean_share(cells, &Cell::other_impulses)};
+  const auto mean = [&](auto share) { return static_cast<float>(mean_over(cells.all, share)); };
+  const Impulses claimed{std::min(mean(&Cell::pepper), share_at(seen.samples, seen.range.low)),
+                         std::min(mean(&Cell::salt), share_at(seen.samples, seen.range.high)),
+                         mean(&Cell::other_impulses)};
   if (expected) return claimed;
   const float extremes = claimed.pepper + claimed.salt;
   if (extremes < least_agreement * least_extremes &&

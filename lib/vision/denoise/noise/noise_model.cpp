@@ -32,13 +32,6 @@ constexpr double grain_of_range = 0.022;
 /// Below this share of the range, noise is lost in the rounding of floats.
 constexpr double least_noise = 1e-7;
 
-template <class Value>
-double mean_over(const std::vector<Cell>& cells, Value value) {
-  double sum = 0;
-  for (const Cell& cell : cells) sum += std::invoke(value, cell);
-  return sum / cells.size();
-}
-
 NoiseSpectrum pooled_spectrum(const std::vector<Cell>& cells, std::size_t colours) {
   const auto pooled = [&](float NoiseSpectrum::*trait) {
     return static_cast<float>(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "denoise/observation.h"
@@ -38,6 +39,13 @@ struct Cell {
   float noisy() const { return gaussian + photons + correlated; }
   double weight() const { return double{noisy()} * precision; }
 };
+
+template <class Value>
+double mean_over(const std::vector<Cell>& cells, Value value) {
+  double sum = 0;
+  for (const Cell& cell : cells) sum += std::invoke(value, cell);
+  return sum / cells.size();
+}
 
 struct Cells {
   cv::Size size;

@@ -43,7 +43,4 @@ struct GaussianSolution {
 /// Throws std::invalid_argument on wrong sizes, or a number out of range.
 GaussianSolution solve(const GaussianProblem& problem, const SolveOptions& options = {});
 
-/// What that takes, beside the problem's own arrays.
-std::size_t solve_memory_bytes(const GaussianProblem& problem);
-
 }  // namespace normprod
