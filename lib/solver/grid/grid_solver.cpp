@@ -161,6 +161,17 @@ GridSolution solve(const GridMrf& model, const SolveOptions& options,
   return GridSolver(model, grid_options).run(options);
 }
 
+Buffer<float> sweep_once(const GridProblem& problem, double epsilon) {
+  validate(problem);
+  require(std::isnormal(epsilon) && epsilon > 0, "beliefs need an epsilon above 0");
+  grid::EngineSetup setup{problem, {}, grid::measure(problem), Entropy::bethe};
+  setup.scaling =
+      grid::choose_scaling(problem, setup.magnitudes, Precision::int16, Entropy::bethe, epsilon);
+  const std::unique_ptr<grid::Engine> engine = grid::make_engine(setup);
+  engine->iterate({.epsilon = epsilon});
+  return engine->last_beliefs(epsilon);
+}
+
 std::string_view name(Update update) {
   constexpr std::array names{"round-trip", "one-way", "plain"};
   return names.at(static_cast<std::size_t>(update));

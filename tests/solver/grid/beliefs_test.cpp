@@ -38,6 +38,25 @@ TEST_CASE("on a single row or column, beliefs and expected energy are exact") {
   }
 }
 
+TEST_CASE("one sweep gives each row its marginals on the tree of that row and every column") {
+  std::mt19937 random(3);
+  for (int round = 0; round < 30; ++round) {
+    const GridMrf model = random_grid({3, 2 + round % 2, 3, round % 3}, random);
+    const Buffer<float> beliefs = sweep_once(model, 1);
+    const int row = static_cast<int>(random() % model.height);
+    GridMrf tree = model;
+    auto& weights = std::get<Buffer<double>>(tree.edge_weights);
+    for (int edge = 0; edge < model.width * model.height; ++edge) {
+      if (edge / model.width != row) weights[edge] = 0;
+    }
+    const Gibbs exact = gibbs_distribution(tree, 1);
+    INFO("round " << round);
+    const int count = model.width * model.labels;
+    for (int k = row * count; k < (row + 1) * count; ++k)
+      CHECK(beliefs[k] == Approx(exact.marginals[k]).margin(0.03));
+  }
+}
+
 TEST_CASE("θ·b ends no further above the optimum than the ε bound") {
   std::mt19937 random(2);
   for (int round = 0; round < 40; ++round) {

@@ -56,12 +56,16 @@ AdaptiveEngine::AdaptiveEngine(const EngineSetup& setup, double epsilon, const D
 }
 
 search::Ascent::Traits AdaptiveEngine::traits() const {
+  search::Tuning searches;
+  searches.labeling.first_decoding =
+      setup_.options.first_decoding.value_or(searches.labeling.first_decoding);
   return {.nodes = setup_.model.pixels(),
           .labels = setup_.model.labels,
           .costs = setup_.model.costs,
           .entropy = setup_.entropy,
           .integral = setup_.magnitudes.integral,
-          .polish = setup_.options.polish};
+          .polish = setup_.options.polish,
+          .tuning = searches};
 }
 
 std::optional<double> AdaptiveEngine::iterate(const search::Pass& pass) {

@@ -57,6 +57,9 @@ class Engine {
   /// Takes each pixel's beliefs and most probable label, and whatever else the options ask for.
   virtual BeliefFigures read_beliefs(double epsilon) = 0;
 
+  /// Under `bethe`: [pixel][label], the beliefs that the last pass has left.
+  virtual Buffer<float> last_beliefs(double epsilon) = 0;
+
   /// Gives each column, then each row, its best labels given all the others.
   virtual void polish() = 0;
 

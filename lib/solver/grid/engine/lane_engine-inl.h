@@ -101,6 +101,21 @@ class LaneEngine final : public Engine {
             *std::ranges::max_element(residuals)};
   }
 
+  Buffer<float> last_beliefs(double epsilon) override {
+    assert(!splits());
+    Buffer<float> beliefs(setup_.model.pixels() * labels_);
+    for_each_strip(rows, [&](const Strip& band, Workspace& workspace) HWY_ATTR {
+      Distribution<V> belief(labels_, std::max(chain_temperature(epsilon), 1e-20), workspace);
+      const PixelMajor<V> turner(labels_, workspace);
+      tiling_.for_each_position(band.index, [&](const Strip& strip, int y) HWY_ATTR {
+        if (y >= tiling_.height) return;
+        belief.set(state_.carried.at(strip, y), all<V>(0), fraction<V>(1));
+        turner.store(belief.of_label(0), beliefs.data(), tiling_.pixel(strip, y), 1, strip.chains);
+      });
+    });
+    return beliefs;
+  }
+
   void polish() override {
     for (const Direction direction : {columns, rows}) {
       EdgePlanes<V>& crossing_edges = crossing_edges_[direction];

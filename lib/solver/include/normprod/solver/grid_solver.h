@@ -38,6 +38,9 @@ struct GridOptions {
   bool margin = false;
   /// At ε = 0, improve the labeling by exact moves of whole rows and columns.
   bool polish = true;
+  /// At ε = 0, the iteration after which a labeling is first read, for a model that is known to be
+  /// easy. Otherwise that waits until the bound has nearly stopped rising.
+  std::optional<int> first_decoding;
   /// The solver starts at the least precision that suits the model, and raises it when that stops
   /// its progress. These two limit its choice.
   Precision narrowest = Precision::int16;
@@ -105,6 +108,12 @@ class GridSolver {
 /// One run of a new solver.
 GridSolution solve(const GridMrf& model, const SolveOptions& options = {},
                    const GridOptions& grid_options = {});
+
+/// One iteration of sum-product under `bethe`, along the columns and then along the rows. Each
+/// pixel gets its exact marginal, to a few percent, on the tree that is its own row with every
+/// column. There is no certificate, and it takes a third of the time of a run that gives one. The
+/// beliefs are shaped like the costs.
+Buffer<float> sweep_once(const GridProblem& problem, double epsilon);
 
 /// A `memory_limit` that leaves the solver the precision that these options call for, outputs
 /// included. The problem's arrays are not read, and may be empty.
