@@ -1,9 +1,9 @@
 normprod_add_sample_maker(make_costs SOURCES make_costs.cpp LIBRARIES normprod::io)
 
-# Tests and benchmarks render the stereo scene too, at sizes of their own.
-add_library(normprod_scene STATIC scene.cpp)
+# Tests and benchmarks render the stereo scene too, at sizes of their own, and the trainer its own.
+add_library(normprod_scene STATIC scene/camera.cpp scene/scene.cpp scene/solid.cpp)
 normprod_set_compile_options(normprod_scene)
-target_include_directories(normprod_scene PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(normprod_scene PUBLIC . scene)
 target_link_libraries(normprod_scene PUBLIC opencv_core PRIVATE TBB::tbb)
 normprod_add_sample_maker(make_stereo SOURCES make_stereo.cpp
   LIBRARIES normprod_scene normprod::io fmt::fmt)
