@@ -40,6 +40,7 @@ if(NORMPROD_VISION)
   add_subdirectory(app)
   add_custom_target(samples ALL)
   add_subdirectory(samples)
+  add_subdirectory(training/stereo/native)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.fit import Objective
+from training.fit import Lesson
 from training.network import Network
 
 INPUT_UNIT = 1 / 4096
@@ -20,7 +20,7 @@ HEADROOM = 2
 BATCHES = 40
 
 
-def units_of(network: Network, objective: Objective) -> list[float]:
+def units_of[Batch](network: Network, lesson: Lesson[Batch]) -> list[float]:
     """What a stored 1 stands for, in each map."""
     peaks = []
 
@@ -29,14 +29,14 @@ def units_of(network: Network, objective: Objective) -> list[float]:
 
     with torch.no_grad(), network.register_forward_pre_hook(watch):
         for batch in range(BATCHES):
-            objective(network, np.random.default_rng(batch))
+            lesson.loss(lesson.draw(batch))
     units = HEADROOM * np.max(peaks, 0) / LARGEST
     units[: network.layout.inputs] = INPUT_UNIT
     return list(units)
 
 
-def export(network: Network, objective: Objective) -> bytes:
-    layout, units = network.layout, units_of(network, objective)
+def export[Batch](network: Network, lesson: Lesson[Batch]) -> bytes:
+    layout, units = network.layout, units_of(network, lesson)
     parts = []
     for layer, weight, bias, unit in zip(
         layout.layers, network.weights, network.biases, units[layout.inputs :], strict=True
@@ -49,9 +49,9 @@ def export(network: Network, objective: Objective) -> bytes:
         pairs = np.rint(weights / steps[:, None]).reshape(outputs, taps // 2, 2)
         skip = -1 if layer.skip is None else layer.skip
         channels = layout.channels[layer.source], layer.channels
-        form = layer.kernel, layer.upscale, layer.rectified
+        form = layer.kernel, layer.upscale, layer.kernel_depth, layer.upscale_depth, layer.rectified
         parts += [
-            struct.pack("<7if", layer.source, skip, *channels, *form, unit),
+            struct.pack("<9if", layer.source, skip, *channels, *form, unit),
             (steps * units[layer.source] / unit).astype("<f4").tobytes(),
             (bias.detach().numpy() / unit).astype("<f4").tobytes(),
             pairs.transpose(1, 0, 2).astype("<i2").tobytes(),

@@ -1,7 +1,9 @@
 """The training loop, which can be stopped at any time and run again."""
 
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +13,16 @@ from torch import Tensor
 
 from training.network import Network
 
-# The loss of one batch, which is drawn from the generator.
-Objective = Callable[[Network, np.random.Generator], Tensor]
+AHEAD = 4
+# Layers with more taps learn at this share of the rate. At all of it, their units die.
+MOST_TAPS, WIDE_PACE = 1000, 0.2
+
+
+@dataclass(frozen=True)
+class Lesson[Batch]:
+    networks: dict[str, Network]
+    draw: Callable[[int], Batch]  # A step's batch, which must follow from its number.
+    loss: Callable[[Batch], Tensor]
 
 
 @dataclass(frozen=True)
@@ -28,15 +38,29 @@ class Schedule:
         return self.rate * min((step + 1) / self.warm_up, 1, cooling)
 
 
-def fit(
-    network: Network, objective: Objective, schedule: Schedule, checkpoint: Path, seed: int
-) -> None:
-    """Each step has its own seed, so a run that is resumed ends as an unbroken one would."""
-    optimisers = [
-        torch.optim.Muon(network.weights, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(network.biases),
+def batches[Batch](lesson: Lesson[Batch], steps: range) -> Iterator[Batch]:
+    """Another thread draws a few ahead."""
+    with ThreadPoolExecutor(1) as drawer:
+        coming = deque(drawer.submit(lesson.draw, step) for step in steps[:AHEAD])
+        for later in steps[AHEAD:]:
+            coming.append(drawer.submit(lesson.draw, later))
+            yield coming.popleft().result()
+        yield from (each.result() for each in coming)
+
+
+def fit[Batch](lesson: Lesson[Batch], schedule: Schedule, checkpoint: Path) -> None:
+    """A run that is resumed ends as an unbroken one would."""
+    networks = list(lesson.networks.values())
+    weights = [each for network in networks for each in network.weights]
+    groups = [
+        {"params": [each for each in weights if (each.shape[1] > MOST_TAPS) == wide], "pace": pace}
+        for wide, pace in ((False, 1), (True, WIDE_PACE))
     ]
-    parts: list[Network | torch.optim.Optimizer] = [network, *optimisers]
+    optimisers = [
+        torch.optim.Muon(groups, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Adam(each for network in networks for each in network.biases),
+    ]
+    parts: list[Network | torch.optim.Optimizer] = [*networks, *optimisers]
     first_step = 0
     if checkpoint.exists():
         first_step, states = torch.load(checkpoint)
@@ -44,14 +68,17 @@ def fit(
             part.load_state_dict(state)
 
     start, losses = time.monotonic(), []
-    for step in range(first_step, schedule.steps):
-        loss = objective(network, np.random.default_rng((seed, step)))
-        network.zero_grad()
+    steps = range(first_step, schedule.steps)
+    for step, batch in zip(steps, batches(lesson, steps), strict=True):
+        loss = lesson.loss(batch)
         torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2, error_if_nonfinite=True)
+        for network in networks:
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 2, error_if_nonfinite=True)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = schedule.rate_at(step)
+            for group in optimiser.param_groups:
+                group["lr"] = schedule.rate_at(step) * group.get("pace", 1)
             optimiser.step()
+            optimiser.zero_grad()
         losses.append(loss.item())
 
         done = step + 1

@@ -59,6 +59,7 @@ class Photographs:
     def crop(self, random: Generator, side: int, soft: bool = False) -> Image:
         """`soft` ones are nearer to a camera's full size. Of two, the busier is often taken."""
         pool = self._soft if soft else self._sharp or self._soft
+        pool = [each for each in pool if min(each.shape[:2]) >= side]
         crops = []
         for _ in range(1 if soft else random.integers(1, 3)):
             photograph = pool[random.integers(len(pool))]

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 #include <normprod/io/image.h>
+#include <normprod/vision/stereo_sequence.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -212,14 +214,22 @@ Batch plan_batch(const Request& request) {
   }
 
   const auto list = request.path("list");
-  const std::vector<Operands> all = list ? items_of_list(*list, request.operand_names())
-                                         : items_of_folders(request.operands, batch.skipped);
+  std::vector<Operands> all = list ? items_of_list(*list, request.operand_names())
+                                   : items_of_folders(request.operands, batch.skipped);
+  const auto sequence = settings.flag("sequence") ? std::make_shared<StereoSequence>() : nullptr;
+  if (sequence && !list) {
+    // Frame 2 comes before frame 10.
+    std::ranges::sort(all, [](const Operands& a, const Operands& b) {
+      return strverscmp(a.front().c_str(), b.front().c_str()) < 0;
+    });
+  }
   const std::vector<std::string> names = item_names(all);
   Overwrites overwrites;
   if (list) overwrites.add_input(*list);
   overwrites.add_output(batch.summary);
   for (std::int64_t k = 0; k < std::ssize(all); ++k) {
     BatchItem item = item_of(request, all[k], names[k]);
+    item.request.sequence = sequence;
     for (const Path& path : item.inputs) overwrites.add_input(path);
     for (const Path& path : item.outputs) overwrites.add_output(path);
     if (k % shard.count == shard.index - 1) batch.items.push_back(std::move(item));

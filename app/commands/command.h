@@ -9,6 +9,10 @@
 #include <string>
 #include <vector>
 
+namespace normprod {
+struct StereoSequence;
+}
+
 namespace normprod::app {
 
 using namespace jobs;
@@ -51,6 +55,8 @@ struct Request {
   const Command* command;
   std::vector<Path> operands;
   Settings settings;
+  /// With --sequence: what the items of a batch share.
+  std::shared_ptr<StereoSequence> sequence;
 
   const Options& options() const { return settings.vocabulary().options; }
   std::optional<Path> path(const std::string& option) const { return settings.text(option); }

@@ -35,6 +35,7 @@ StereoInputs read_inputs(const Request& request) {
   tbb::parallel_invoke([&] { inputs.left = read_image(views.front()); },
                        [&] { inputs.right = views.size() > 1 ? read_image(views[1]) : cv::Mat(); });
   inputs.calibration = calibration_named(request.settings, inputs.left);
+  inputs.sequence = request.sequence.get();
   return inputs;
 }
 
@@ -70,6 +71,8 @@ void write_results(const StereoJob& job, const Request& request, OutputFiles& fi
 
 OpenJob open(const Request& request) {
   check_outputs(request);
+  require<UsageError>(!request.settings.flag("sequence") || request.sequence,
+                      "--sequence is for frames in two folders, or in a --list");
   StereoInputs inputs = read_inputs(request);
   if (const auto path = request.path("left-view")) check_image_format(*path, inputs.left.type());
   Settings settings = request.settings;
@@ -84,23 +87,27 @@ OpenJob open(const Request& request) {
 Command stereo_command() {
   const Options kitti{
       {"kitti", takes::Nothing{}, "", "Write a .png output in KITTI's 16-bit format."}};
+  const Options sequence{{"sequence", takes::Nothing{}, "",
+                          "The items are consecutive frames from one rig. They share their "
+                          "alignment and range, and what is still stays still."}};
   return {
       .name = "stereo",
       .operands = {"LEFT", "RIGHT"},
       .summary = "A disparity map, depth or a point cloud from a stereo pair",
       .description =
           "Finds the left view's disparity: its x matches the right view's x - d. The output is "
-          "dense and sub-pixel in .pfm, .tif or .npy, or a coloured picture in .png. Costs are "
-          "in bits of census distance; the smoothness is by default linear, with weight 1 and "
-          "truncation 3.",
-      .options = stereo_pair_options() + kitti + stereo_model_options() + batch_options(),
+          "dense and sub-pixel in .pfm, .tif or .npy, or a coloured picture in .png. Networks "
+          "predict the costs and the edge weights; the smoothness is by default linear, with "
+          "weight 1 and truncation 3.",
+      .options =
+          stereo_pair_options() + kitti + stereo_model_options() + batch_options() + sequence,
       .examples =
           {{"A disparity map, with no tuning", "stereo left.png right.png -o disparity.pfm"},
            {"The best picture, and its error",
             "stereo left.png right.png --preset accurate --truth truth.pfm -o disparity.png"},
            {"Metres, and a point cloud without the doubtful pixels",
             "stereo left.png right.png --calibration calib.txt --depth depth.pfm "
-            "--cloud scene.ply --min-confidence 0.2"},
+            "--cloud scene.ply"},
            {"Millimetres in a 16-bit PNG, with no calibration file",
             "stereo left.png right.png --focal 640 --baseline 0.12 --depth depth.png "
             "--depth-scale 1000"}},

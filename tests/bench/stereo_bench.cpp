@@ -4,6 +4,7 @@
 #include "scene.h"
 #include "scratch_folder.h"
 
+#include <hwy/targets.h>
 #include <normprod/io/ply.h>
 #include <normprod/vision/stereo.h>
 #include <normprod/vision/stereo_geometry.h>
@@ -31,6 +32,30 @@ void stereo(benchmark::State& state, StereoOptions options, bool give_range = tr
   while (state.KeepRunning())
     benchmark::DoNotOptimize(match_stereo(scene.left, scene.right, options));
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(scene.left.total()));
+}
+
+void stereo_with_avx2_alone(benchmark::State& state, const StereoOptions& options) {
+  if ((hwy::SupportedTargets() & HWY_AVX2) == 0) return state.SkipWithError("no AVX2");
+  hwy::SetSupportedTargetsForTest(HWY_AVX2);
+  stereo(state, options);
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+/// Frames of 750 × 500 with their range to be found, in which the lowest rows move.
+void stereo_sequence(benchmark::State& state) {
+  const samples::StereoScene scene = samples::render_scene({760, 500}, 1);
+  const cv::Range moving(500 - static_cast<int>(state.range(0)), 500);
+  const auto frame = [&](const cv::Mat& view, int shift) {
+    cv::Mat part = view.colRange(0, 750).clone();
+    if (!moving.empty()) view(moving, cv::Range(0, 750) + shift).copyTo(part.rowRange(moving));
+    return part;
+  };
+  const std::array frames{frame(scene.left, 0), frame(scene.right, 0), frame(scene.left, 10),
+                          frame(scene.right, 10)};
+  StereoSequence sequence;
+  for (int k = 0; state.KeepRunning(); k = 2 - k) {
+    benchmark::DoNotOptimize(match_stereo(frames[k], frames[k + 1], {.sequence = &sequence}));
+  }
 }
 
 StereoRig rig_of(cv::Size size) {
@@ -68,6 +93,9 @@ void usual_size(benchmark::internal::Benchmark* benchmark) {
   timed(benchmark->ArgNames({"width", "threads"})->Args({750, 2}));
 }
 
+constexpr StereoOptions fast{.stride = 3, .window = 4};
+constexpr StereoOptions accurate{.sizes = 3};
+
 BENCHMARK_CAPTURE(stereo, default, {})
     ->Apply(usual_size)
     ->Args({750, 1})
@@ -78,8 +106,12 @@ BENCHMARK_CAPTURE(stereo, default, {})
 BENCHMARK_CAPTURE(stereo, in_500_MB, {.max_memory = 500'000'000})->Apply(timed)->Args({3000, 2});
 BENCHMARK_CAPTURE(stereo, finding_the_range, {}, false)->Apply(usual_size);
 BENCHMARK_CAPTURE(stereo, with_confidence, {.confidence = true})->Apply(usual_size);
-BENCHMARK_CAPTURE(stereo, without_planes, {.planes = false})->Apply(usual_size);
-BENCHMARK_CAPTURE(stereo, without_occlusions, {.passes = {}})->Apply(usual_size);
+BENCHMARK_CAPTURE(stereo, fast, fast)->Apply(usual_size);
+BENCHMARK_CAPTURE(stereo, accurate, accurate)->Apply(usual_size);
+BENCHMARK_CAPTURE(stereo_with_avx2_alone, default, {})->Apply(usual_size)->Args({3000, 2});
+BENCHMARK_CAPTURE(stereo_with_avx2_alone, fast, fast)->Apply(usual_size);
+BENCHMARK_CAPTURE(stereo_with_avx2_alone, accurate, accurate)->Apply(usual_size);
+BENCHMARK(stereo_sequence)->Apply(timed)->ArgName("moving_rows")->Arg(0)->Arg(100)->Arg(500);
 BENCHMARK(stereo_rectify)->Apply(timed)->Arg(750)->Arg(3000);
 BENCHMARK(stereo_cloud)->Apply(timed)->Arg(750)->Arg(3000);
 

@@ -78,14 +78,14 @@ void refused(const UserFolder& folder, const std::string& words, int status,
 
 }  // namespace
 
-TEST_CASE("each preset matches the sample, and accurate closes the gap") {
+TEST_CASE("each preset matches the sample, and closes the gap") {
   const UserFolder folder;
   const std::string preset = GENERATE("fast", "accurate", "plain");
   const auto report =
       folder.report("stereo left.png right.png --truth truth.pfm --preset " + preset);
   CHECK(report["errors"]["bad_2"] < (preset == "plain" ? 12 : 2));
   CHECK(report["warnings"].empty());
-  if (preset == "accurate") CHECK(report["relative_gap"] <= 0.01);
+  CHECK(report["relative_gap"] <= 0.01);
 }
 
 TEST_CASE("masked and doubtful pixels are blank in the map, KITTI's PNG and the cloud") {
@@ -137,14 +137,14 @@ TEST_CASE("every kind of calibration of rectified images gives metres") {
   }));
   CAPTURE(text);
   folder.write(name.substr(0, 5), text);
-  folder.report(pair + "-o d.pfm --depth z.pfm --calibration " + name);
+  folder.report(pair + "-o d.pfm --min-confidence 0 --depth z.pfm --calibration " + name);
   const cv::Mat expected = focal * baseline / (read_image(folder / "d.pfm") + 7);
   CHECK(cv::norm(read_image(folder / "z.pfm"), expected, cv::NORM_INF) < 1e-4);
 }
 
 TEST_CASE("a focal length and a baseline give metres, or 16-bit steps, up to a depth") {
   const UserFolder folder;
-  const std::string rig = pair + "--focal 640 --baseline 0.12 ";
+  const std::string rig = pair + "--focal 640 --baseline 0.12 --min-confidence 0 ";
   CHECK(folder.report(rig + "-o d.pfm --depth z.pfm")["camera"] ==
         nlohmann::json{{"fx", 640}, {"fy", 640}, {"cx", 319.5}, {"cy", 199.5}, {"baseline", 0.12}});
   cv::Mat metres = read_image(folder / "z.pfm");
@@ -164,6 +164,33 @@ TEST_CASE("a focal length and a baseline give metres, or 16-bit steps, up to a d
   refused(folder, "--focal 640", 2, "--baseline");
   refused(folder, "--focal 640 --baseline 1 --calibration calib.txt", 2, "one or the other");
   refused(folder, "--focal 640 --baseline 1 --principal-point 300", 2, "X,Y");
+}
+
+TEST_CASE("by default the depth leaves out what is doubtful or too far, and the map stays dense") {
+  const UserFolder folder;
+  // The principal points lie apart, so that the wall is at about infinity.
+  folder.write("far.txt", "cam0=[640 0 319.5; 0 640 199.5; 0 0 1]\ndoffs=-22\nbaseline=120");
+  folder.report(
+      "stereo left.png right.png --calibration far.txt -o d.pfm --confidence c.pfm --depth z.pfm");
+  const cv::Mat disparity = read_image(folder / "d.pfm");
+  const cv::Mat sure = read_image(folder / "c.pfm") >= 0.8;
+  CHECK(cv::checkRange(disparity));
+  REQUIRE(cv::countNonZero(~sure & (disparity >= 23)) > 0);
+  REQUIRE(cv::countNonZero(sure & (disparity > 22) & (disparity < 23)) > 0);
+  CHECK(cv::countNonZero((read_image(folder / "z.pfm") < INFINITY) != (sure & (disparity >= 23))) ==
+        0);
+}
+
+TEST_CASE("a sequence takes its frames in the order of their numbers") {
+  const UserFolder folder;
+  folder.shell("mkdir l r; for n in 9 10; do cp left.png l/$n.png; cp right.png r/$n.png; done");
+  cv::Mat noisier = read_image(folder / "left.png");
+  noisier.col(300) += cv::Scalar::all(1);
+  save(folder, "l/10.png", noisier);
+  folder.report(pair + "-o d.pfm");
+  CHECK(folder.normprod("stereo l r --preset fast --sequence -o out").status == 0);
+  CHECK(folder.read("out/9.pfm") == folder.read("d.pfm"));
+  CHECK(folder.read("out/10.pfm") == folder.read("d.pfm"));
 }
 
 TEST_CASE("frames that hold both views need a layout, alone or in a folder") {
@@ -283,7 +310,7 @@ TEST_CASE("outputs that cannot hold the result are refused") {
   refused(folder, "--depth z.pfm", 2, "--calibration");
   refused(folder, "-o d.pfm --kitti", 2, ".png");
   refused(folder, "-o d.png --kitti --max-disparity 300", 2, "255");
-  refused(folder, "-o d.pfm --passes 4,x", 2, "--passes");
+  refused(folder, "-o d.pfm --sequence", 2, "two folders");
   refused(folder, "-o d.pfm --max-memory 5M", 1, "MB");
   save(folder, "truth.png", cv::Mat1b(400, 640, 80));
   refused(folder, "--truth truth.png", 1, "--truth-scale");

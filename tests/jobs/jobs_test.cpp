@@ -36,10 +36,10 @@ TEST_CASE("a stereo job takes a preset by name, masks its map, and measures it")
   inputs.mask = cv::Mat4b(64, 96, {9, 9, 9, 255});
   inputs.mask.rowRange(0, 8).setTo(cv::Scalar(0, 0, 0, 255));
   inputs.mask.rowRange(8, 16).setTo(cv::Scalar(9, 9, 9, 0));
-  StereoJob job(inputs, Settings(stereo_vocabulary()).give("preset", "fast").give("median", "1"));
+  StereoJob job(inputs, Settings(stereo_vocabulary()).give("preset", "fast").give("window", "5"));
   const Report report = job.run();
-  CHECK(report.settings.at("stride") == Value(std::int64_t{4}));
-  CHECK(report.settings.at("median") == Value(std::int64_t{1}));
+  CHECK(report.settings.at("stride") == Value(std::int64_t{3}));
+  CHECK(report.settings.at("window") == Value(std::int64_t{5}));
   CHECK(cv::countNonZero(job.disparity().values == INFINITY) == 16 * 96);
   CHECK(report.errors.front().value == Approx(25).margin(1));
 }
@@ -156,16 +156,16 @@ TEST_CASE("in a comparison the uncertainty is none at ε = 0, and grows with ε"
 }
 
 TEST_CASE("an interrupted pair has a result only if all of it was matched") {
-  const auto run = [](const char* memory, const char* passes) {
+  const auto run = [](const char* memory, const char* sizes) {
     const Settings settings = Settings(stereo_vocabulary())
                                   .give("max-memory", memory)
-                                  .give("passes", passes)
+                                  .give("sizes", sizes)
                                   .give("max-disparity", "100");
     return StereoJob(shifted_pair({400, 500}), settings).run(Progress::already_stopped());
   };
-  const char* passes = GENERATE("none", "1");
-  CHECK(run("2G", passes).summary.stop_reason == StopReason::interrupted);
-  CHECK_THROWS_WITH(run("110M", passes), ContainsSubstring("no result"));
+  CHECK(run("2G", "0").summary.stop_reason == StopReason::interrupted);
+  CHECK(run("110M", "1").summary.stop_reason == StopReason::interrupted);
+  CHECK_THROWS_WITH(run("110M", "0"), ContainsSubstring("no result"));
 }
 
 TEST_CASE("stereo counts NaN pixels, and says when it cuts a range") {
@@ -204,11 +204,26 @@ TEST_CASE("stereo's pictures show nothing that is masked or transparent, in eith
 
 TEST_CASE("a config file may switch an on|off option like any other switch") {
   Settings settings(stereo_vocabulary());
-  apply_config(TextFile("a.ini", "planes = false\nfinish\nalign = Yes\n"),
+  apply_config(TextFile("a.ini", "contrast = false\npolish\nalign = Yes\n"),
                {&stereo_vocabulary(), 1}, settings);
-  CHECK(settings.text("planes") == "off");
-  CHECK(settings.text("finish") == "on");
+  CHECK(settings.text("contrast") == "off");
+  CHECK(settings.text("polish") == "on");
   CHECK(settings.text("align") == "on");
+}
+
+TEST_CASE("stereo's presets of version 0.1.0 still open as config files") {
+  const auto opened = [](const std::string& lines) {
+    Settings settings(stereo_vocabulary());
+    apply_config(TextFile("a.ini", "[stereo]\n" + lines), {&stereo_vocabulary(), 1}, settings);
+    return settings;
+  };
+  const Settings plain =
+      opened("contrast = off\nweight = 8\npasses = none\nplanes = off\nmedian = 0\n");
+  CHECK(plain.text("sizes") == "0");
+  CHECK(plain.text("weight") == "8");
+  const Settings fast = opened("passes = 4\nstride = 4\nwindow = 8\nmedian = 2\nfinish\n");
+  CHECK(!fast.has("sizes"));
+  CHECK(fast.text("stride") == "4");
 }
 
 TEST_CASE("a control group's limit is found wherever the process sits") {

@@ -20,10 +20,10 @@ def figures(report):
 
 def test_stereo_gives_the_programs_maps(program, pair):
     report = program(
-        "stereo left.png right.png --calibration calib.txt --passes 4,2 --planes off -o d.npy "
+        "stereo left.png right.png --calibration calib.txt --sizes 2 --polish off -o d.npy "
         "--confidence c.npy --depth z.npy --left-view v.npy"
     )
-    result = normprod.stereo(*pair, calibration=Path("calib.txt"), passes=(4, 2), planes=False)
+    result = normprod.stereo(*pair, calibration=Path("calib.txt"), sizes=2, polish=False)
     for ours, name in zip(("disparity", "confidence", "depth", "left_view"), "dczv", strict=True):
         assert_array_equal(getattr(result, ours), np.load(f"{name}.npy"), strict=True)
     assert_array_equal(

@@ -66,7 +66,7 @@ def restore(
     count = planes.shape[1]
     with torch.no_grad():
         maps = inputs(planes, state, level, traits)
-    heads = to_pixels(network(maps), 2).contiguous()
+    heads = to_pixels(network(maps)[0].float(), 2).contiguous()
     level = F.interpolate(level, scale_factor=2)
 
     missing = state == features.MISSING

@@ -64,7 +64,7 @@ def loss(photographs: Photographs, network: Network, random: Generator) -> Tenso
     samples, state = map(features.stacked, zip(*map(features.observed, examples), strict=True))
     noise = describe(examples, samples, state)
     maps, unit = inputs(samples, state)
-    found = network(maps)
+    found = network(maps)[0].float()
 
     kinds = torch.tensor([each.kind for each in examples]).view(-1, 1, 1).expand_as(unit[:, 0])
     noisy = kinds != Kind.NONE

@@ -27,7 +27,7 @@ def store(noise: Network, field: Network, folder: Path) -> None:
 
     with torch.no_grad(), torch.compiler.set_stance("force_eager"):
         maps, unit = noise_network.inputs(samples, state)
-        levels = noise(maps)[0, noise_network.LEVEL].exp() * unit[0, 0]
+        levels = noise(maps)[0].float()[0, noise_network.LEVEL].exp() * unit[0, 0]
         level = torch.full((1, 1, SIDE // 2, SIDE // 2), SIGMA)
         restored = field_network.restore(field, samples, state, level, torch.zeros(1, 5)).colours
 

@@ -22,6 +22,9 @@ constexpr int belief_iterations = 10;
 constexpr int ladder_iterations = 6;
 /// In pixels: the distance past which bad-2 counts.
 constexpr double tolerance = 2;
+/// By default, depth needs this confidence, and a shift of so many pixels from infinity's.
+constexpr double least_confidence = 0.8;
+constexpr double least_parallax = 1;
 /// A point, its colour, and its bytes in a file.
 constexpr std::size_t cloud_bytes_per_pixel = 30;
 constexpr double most_depth_steps = 65535;
@@ -133,7 +136,7 @@ void StereoJob::prepare(const Progress& progress) {
                                              options_, progress);
 }
 
-double StereoJob::preparation_share() const { return 0.5; }
+double StereoJob::preparation_share() const { return options_.sizes > 0 ? 0.8 : 0.2; }
 
 SolveOptions StereoJob::defaults(std::optional<double> epsilon) const {
   SolveOptions options = StereoMatcher::default_solve_options();
@@ -155,7 +158,8 @@ Report StereoJob::solve(const SolveOptions& options, const Progress& progress) {
                        "interrupted before every part of the pair was matched, so there is "
                        "no result");
   if (settings().for_comparison() && settings().wants_pictures) {
-    odds_ = rival_odds(solution.margin, options.epsilon);
+    const cv::Mat no_margin(solution.disparity.size(), CV_32F);
+    odds_ = rival_odds(options.epsilon > 0 ? solution.margin : no_margin, options.epsilon);
   }
   map_ = matcher_->finish(solution);
   map_ = {turned_back(map_.disparity, direction()), turned_back(map_.confidence, direction())};
@@ -235,8 +239,8 @@ Picture StereoJob::uncertainty() const {
   }
   cv::Mat1f odds(turned_for_matching(map_.disparity, direction()).size());
   odds.forEach([&](float& value, const int* at) {
-    value = odds_.values.at<float>(std::min(at[0] / options_.stride, odds_.values.rows - 1),
-                                   std::min(at[1] / options_.stride, odds_.values.cols - 1));
+    value = odds_.values.at<float>(std::min(at[0] / matcher_->stride(), odds_.values.rows - 1),
+                                   std::min(at[1] / matcher_->stride(), odds_.values.cols - 1));
   });
   Picture picture = odds_;
   picture.values = turned_back(odds, direction());
@@ -248,6 +252,11 @@ Picture StereoJob::confidence() const { return {"Confidence", map_.confidence, L
 
 cv::Mat1f StereoJob::metres() const {
   cv::Mat1f depth = rig_->geometry.depth(map_.disparity);
+  const double least = settings().number("min-confidence").value_or(least_confidence);
+  if (least > 0) {
+    depth.setTo(INFINITY, (map_.confidence < least) |
+                              (map_.disparity < least_parallax - rig_->geometry.offset()));
+  }
   if (const auto most = settings().number("max-depth")) depth.setTo(INFINITY, depth > *most);
   return depth;
 }

@@ -2,8 +2,10 @@
 
 #include "run/on_grid.h"
 
-#include <fmt/format.h>
 #include <normprod/jobs/memory.h>
+
+#include <algorithm>
+#include <array>
 
 namespace normprod::jobs {
 namespace {
@@ -12,19 +14,6 @@ const std::map<std::string, double>& units() {
   static const std::map<std::string, double> metres{
       {"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
   return metres;
-}
-
-std::vector<int> parse_passes(const std::string& text, const Settings& settings) {
-  std::vector<int> strides;
-  if (text == "none") return strides;
-  for (const std::string& word : comma_separated(text)) {
-    const std::int64_t stride = parse_integer(word).value_or(0);
-    require<UsageError>(stride >= 1 && stride <= StereoOptions::max_stride,
-                        "{} takes strides such as 4,2, or none, not {}", settings.spell("passes"),
-                        in_quotes(text));
-    strides.push_back(static_cast<int>(stride));
-  }
-  return strides;
 }
 
 }  // namespace
@@ -56,8 +45,11 @@ Options stereo_pair_options() {
       {"principal-point", takes::Text{}, "X,Y", "Its principal point (the image's centre)."},
       {"truth-scale", positive, "S",
        "The steps of an integer truth in a pixel of disparity (256 for 16 bits)."},
-      {"confidence", takes::Output{}, "FILE", "How sure each pixel is, from 0 to 1."},
-      {"min-confidence", takes::Number{0, 1}, "C", "Make less sure pixels infinite."},
+      {"confidence", takes::Output{}, "FILE",
+       "The probability that each pixel is within 2 px of the truth."},
+      {"min-confidence", takes::Number{0, 1}, "C",
+       "Make less sure pixels infinite. Without it, only the depth and the cloud leave out pixels: "
+       "those below 0.8, and those too far to measure. 0 keeps them."},
       {"depth", takes::Output{}, "FILE",
        "Depth in metres. Needs a calibration, or the focal length and baseline."},
       {"depth-scale", positive, "S",
@@ -74,19 +66,15 @@ Options stereo_model_options() {
   return grid_options() +
          Options{
              {"contrast", on_or_off, "on|off",
-              "Weaken the smoothness where the colour changes (on)."},
-             {"passes", takes::Text{}, "LIST",
-              "The strides of the passes that guide the final model, coarse to fine, or none (2)."},
+              "Weaken the smoothness at the edges of objects (on)."},
+             {"sizes", takes::Integer{0, StereoOptions::max_sizes}, "N",
+              "At how many sizes the networks match the pair, or 0 for the textbook model (1)."},
              {"stride", takes::Integer{1, StereoOptions::max_stride}, "N",
-              "The final model has a node for each N x N pixels (1)."},
+              "Match the views at 1/N of their size (1)."},
              {"window", takes::Integer{3, GridMrf::max_labels}, "N",
-              "The labels that a node keeps around its guide (16)."},
+              "The labels that a pixel of the learned model keeps (8)."},
              {"polish", on_or_off, "on|off",
               "Improve the final model's labeling by whole rows and columns (on)."},
-             {"planes", on_or_off, "on|off", "Carry planes across blank and hidden regions (on)."},
-             {"median", takes::Integer{0, StereoOptions::max_median_radius}, "R",
-              "The radius of the weighted median, or 0 for none (3)."},
-             {"finish", on_or_off, "on|off", "Refill and filter the final model's map (on)."},
              {"align", on_or_off, "on|off",
               "Correct a small vertical offset between the views (on)."}};
 }
@@ -102,17 +90,16 @@ StereoOptions stereo_options_of(const Settings& settings) {
                         .max_disparity = settings.integer("max-disparity")};
   options.smoothness = settings.smoothness(options.smoothness);
   options.follow_contrast = settings.text("contrast") != "off";
-  if (const auto passes = settings.text("passes")) options.passes = parse_passes(*passes, settings);
+  options.sizes = settings.integer("sizes").value_or(options.sizes);
   options.stride = settings.integer("stride").value_or(options.stride);
   options.window = settings.integer("window").value_or(options.window);
   options.update = settings.choice<Update>("update").value_or(options.update);
   options.polish = settings.text("polish") != "off";
-  options.planes = settings.text("planes") != "off";
-  options.median_radius = settings.integer("median").value_or(options.median_radius);
-  options.finish = settings.text("finish") != "off";
   options.align = settings.text("align") != "off";
   options.confidence =
-      settings.has("confidence") || settings.has("min-confidence") || settings.wants_pictures;
+      settings.wants_pictures ||
+      std::ranges::any_of(std::array{"confidence", "min-confidence", "depth", "cloud"},
+                          [&](const char* name) { return settings.has(name); });
   options.max_memory = memory_allowed(settings, default_max_memory);
   try {
     validate(options);
@@ -125,16 +112,12 @@ StereoOptions stereo_options_of(const Settings& settings) {
 void record_options(Report& report, const StereoOptions& options) {
   const auto on_or_off = [](bool on) { return std::string(on ? "on" : "off"); };
   record_model(report, options.smoothness, options.update);
-  report.settings.insert(
-      {{"contrast", on_or_off(options.follow_contrast)},
-       {"passes", options.passes.empty() ? "none" : fmt::to_string(fmt::join(options.passes, ","))},
-       {"stride", std::int64_t{options.stride}},
-       {"window", std::int64_t{options.window}},
-       {"polish", on_or_off(options.polish)},
-       {"planes", on_or_off(options.planes)},
-       {"median", std::int64_t{options.median_radius}},
-       {"finish", on_or_off(options.finish)},
-       {"align", on_or_off(options.align)}});
+  report.settings.insert({{"contrast", on_or_off(options.follow_contrast)},
+                          {"sizes", std::int64_t{options.sizes}},
+                          {"stride", std::int64_t{options.stride}},
+                          {"window", std::int64_t{options.window}},
+                          {"polish", on_or_off(options.polish)},
+                          {"align", on_or_off(options.align)}});
 }
 
 std::optional<double> metres_per_unit(const Settings& settings) {

@@ -51,6 +51,15 @@ std::string truth_value(const std::string& value, const std::array<std::string, 
   return value;
 }
 
+/// Version 0.1.0's stereo had options for guiding passes, planes and filters. Gives what now stands
+/// for a line that sets one, which may be nothing.
+std::optional<std::string> migrated(const std::string& job, const std::string& name,
+                                    const std::string& value) {
+  constexpr std::array retired{"passes", "planes", "median", "finish"};
+  if (job != "stereo" || std::ranges::count(retired, name) == 0) return std::nullopt;
+  return name == "passes" && value == "none" ? "sizes = 0" : "";
+}
+
 /// The values in one section, by option name.
 struct Section {
   Settings checker;
@@ -60,6 +69,10 @@ struct Section {
     const Options& options = checker.vocabulary().options;
     const std::size_t split = without_comment(line).find_first_of("=:");
     const std::string_view key = trimmed(without_comment(line).substr(0, split));
+    std::string value = split == line.npos ? "true" : value_in(line.substr(split + 1));
+    if (const auto now = migrated(checker.vocabulary().job, option_name(key), value)) {
+      return now->empty() ? void() : add(*now);
+    }
     const Option* option = find_option(options, option_name(key));
     if (split == line.npos && (option == nullptr || !switch_words(*option))) {
       throw UsageError(fmt::format("expected 'key = value', not {}{}", in_quotes(line),
@@ -71,7 +84,6 @@ struct Section {
                                    suggestion(option_name(key), names_of(options))));
     }
     if (option->name == "config") throw UsageError("a config file cannot name another");
-    std::string value = split == line.npos ? "true" : value_in(line.substr(split + 1));
     if (const auto own = switch_words(*option)) value = truth_value(value, *own);
 
     const std::vector<std::string> words = checker.checked(*option, value);

@@ -12,7 +12,7 @@ struct Layer {
   /// In the order of the weights file.
   struct Shape {
     std::int32_t source;
-    /// −1 for none.
+    /// −1 for none. A map of one slice is added to every slice.
     std::int32_t skip;
     std::int32_t source_channels;
     /// A multiple of 16.
@@ -21,13 +21,17 @@ struct Layer {
     std::int32_t kernel;
     /// Each place gives this many pixels each way.
     std::int32_t upscale;
+    /// The same two, across the slices.
+    std::int32_t kernel_depth = 1;
+    std::int32_t upscale_depth = 1;
     std::int32_t rectified;
     /// Of the result.
     float unit;
 
     int stride() const { return kernel % 2 == 0 ? kernel : 1; }
-    int outputs() const { return channels * upscale * upscale; }
-    int taps() const { return kernel * kernel * source_channels; }
+    int stride_depth() const { return kernel_depth % 2 == 0 ? kernel_depth : 1; }
+    int outputs() const { return channels * upscale * upscale * upscale_depth; }
+    int taps() const { return kernel_depth * kernel * kernel * source_channels; }
   } shape;
 
   /// For each output: what takes its sum to the result's units, and what is then added.
@@ -38,7 +42,7 @@ struct Layer {
   Buffer<std::int16_t> weights;
 };
 
-/// One row of places. Results saturate. `skip` may be null.
+/// One row of places, in every slice. Results saturate. `skip` may be null.
 void convolve_row(const Layer& layer, const FeatureMap& source, const FeatureMap* skip, int y,
                   FeatureMap& result);
 

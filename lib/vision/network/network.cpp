@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace normprod::network {
 namespace {
@@ -52,23 +53,24 @@ Network::Network(std::span<const char> file) {
   }
 }
 
-std::optional<FeatureMap> Network::run(std::vector<FeatureMap> inputs,
-                                       const Progress& progress) const {
+std::vector<FeatureMap> Network::run(std::vector<FeatureMap> inputs,
+                                     const Progress& progress) const {
   std::vector<FeatureMap> maps = std::move(inputs);
   Spares spares;
   for (auto layer = layers_.begin(); layer != layers_.end(); ++layer) {
-    if (!progress.advance(1.0 * (layer - layers_.begin()) / layers_.size())) return std::nullopt;
+    if (!progress.advance(1.0 * (layer - layers_.begin()) / layers_.size())) return {};
     const Layer::Shape& shape = layer->shape;
     const FeatureMap& source = maps.at(shape.source);
     const FeatureMap* skip = shape.skip < 0 ? nullptr : &maps.at(shape.skip);
     const cv::Size places = source.size() / shape.stride();
-    const cv::Size size = places * shape.upscale;
-    require<std::logic_error>(
-        source.channels() == shape.source_channels &&
-            (skip == nullptr || (skip->size() == size && skip->channels() == shape.channels)),
-        "a network's inputs do not fit its layers");
-    FeatureMap result(size, shape.channels, shape.unit,
-                      spares.take(FeatureMap::count_for(size, shape.channels)));
+    const Extent extent{places * shape.upscale,
+                        source.depth() / shape.stride_depth() * shape.upscale_depth};
+    require<std::logic_error>(source.channels() == shape.source_channels &&
+                                  (skip == nullptr || (skip->size() == extent.size &&
+                                                       skip->channels() == shape.channels)),
+                              "a network's inputs do not fit its layers");
+    FeatureMap result(extent, shape.channels, shape.unit,
+                      spares.take(FeatureMap::count_for(extent, shape.channels)));
     tbb::parallel_for(0, places.height,
                       [&](int y) { convolve_row(*layer, source, skip, y, result); });
     maps.push_back(std::move(result));
@@ -78,11 +80,12 @@ std::optional<FeatureMap> Network::run(std::vector<FeatureMap> inputs,
         return later.shape.source == used || later.shape.skip == used;
       };
       if (used >= 0 && std::none_of(layer + 1, layers_.end(), reads)) {
-        spares.keep(std::move(maps[used]));
+        spares.keep(std::exchange(maps[used], {}));
       }
     }
   }
-  return std::move(maps.back());
+  std::erase_if(maps, [](const FeatureMap& map) { return map.channels() == 0; });
+  return maps;
 }
 
 }  // namespace normprod::network

@@ -2,7 +2,6 @@
 
 #include <normprod/core/progress.h>
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,9 +15,8 @@ class Network {
   /// From what training/export.py writes.
   explicit Network(std::span<const char> file);
 
-  /// The last layer's result, or nothing if it was stopped.
-  std::optional<FeatureMap> run(std::vector<FeatureMap> inputs,
-                                const Progress& progress = {}) const;
+  /// The maps that no layer reads, in order; or none if it was stopped.
+  std::vector<FeatureMap> run(std::vector<FeatureMap> inputs, const Progress& progress = {}) const;
 
  private:
   std::vector<Layer> layers_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stereo/estimate.h"
+#include "stereo/sides.h"
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
@@ -10,7 +10,8 @@ namespace normprod::stereo {
 
 /// Calls `work(first, end)` in parallel on bands that cover the rows. For work with scratch space.
 template <class Work>
-void for_bands(int rows, const Work& work, int grain = 16) {
+void for_bands(int rows, const Work& work) {
+  constexpr int grain = 16;
   tbb::parallel_for(tbb::blocked_range<int>(0, rows, grain),
                     [&](const tbb::blocked_range<int>& band) { work(band.begin(), band.end()); });
 }

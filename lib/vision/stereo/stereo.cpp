@@ -1,25 +1,27 @@
 #include <normprod/vision/stereo.h>
 
-#include "stereo/refine/finishing.h"
-#include "stereo/refine/median.h"
+#include "stereo/cost/textbook_model.h"
+#include "stereo/learned/frames.h"
+#include "stereo/learned/learned_model.h"
+#include "stereo/learned/networks.h"
+#include "stereo/prepare/pair.h"
+#include "stereo/solve/enlarge.h"
 
 #include <fmt/core.h>
-
-#include <normprod/core/require.h>
-
 #include <normprod/core/errors.h>
+#include <normprod/core/require.h>
 
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 namespace normprod {
 namespace stereo {
 namespace {
 
-static_assert(StereoOptions::max_median_radius == MedianWindow::max_radius);
+/// In a node's pixels: neighbours that differ by more lie on different surfaces.
+constexpr float jump = 1.5;
 
 void check_views(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   require(!left.empty() && left.dims == 2 && std::max(left.channels(), right.channels()) <= 4,
@@ -36,18 +38,19 @@ void check_views(const cv::Mat& left, const cv::Mat& right, const StereoOptions&
 std::size_t held_bytes(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   const std::size_t program = 25'000'000;
   const std::size_t for_each_pixel = left.elemSize() + right.elemSize() + 32;
-  const std::size_t for_each_node = 110;
-  const std::vector<int> strides = pass_strides(left.size(), options);
-  const int nodes = strides.empty() ? 0 : strided(left.size(), strides.back()).area();
-  return program + for_each_pixel * left.total() + for_each_node * nodes + options.other_memory;
+  const std::size_t for_each_node = options.sizes > 0 ? 24 + 60 * (options.sizes - 1) : 0;
+  return program + for_each_pixel * left.total() +
+         for_each_node * strided(left.size(), options.stride).area() + options.other_memory;
 }
 
 MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   check_views(left, right, options);
   MemoryBudget budget{options.max_memory, held_bytes(left, right, options)};
   // Refuses at once what cannot fit, whatever range is found.
-  plan_bands(strided(left.size(), options.stride), {.labels = std::min(options.window, 16)},
+  const cv::Size nodes = strided(left.size(), options.stride);
+  plan_bands({nodes.width, nodes.height, std::min(options.window, 16)},
              StereoMatcher::default_solve_options(), budget);
+  if (options.sizes > 0) check_room_for_networks(nodes, budget);
   const std::size_t to_finish =
       budget.fixed_bytes + options.memory_afterwards + (options.confidence ? 12 * left.total() : 0);
   if (to_finish > options.max_memory) throw NotEnoughMemory(to_finish, options.max_memory);
@@ -59,19 +62,54 @@ MemoryBudget budget_for(const cv::Mat& left, const cv::Mat& right, const StereoO
   return budget;
 }
 
+/// The final model, and the side of the square of pixels that share one of its nodes.
+struct FinalModel {
+  std::unique_ptr<const ViewModel> view;
+  int stride;
+};
+
+FinalModel textbook_model(const Pair& pair, const StereoOptions& options) {
+  const int stride = options.stride;
+  Matching matching{left_side,
+                    pair.left.from(stride),
+                    pair.right.from(stride),
+                    strided(pair.findings.range, stride),
+                    1,
+                    true};
+  return {std::make_unique<TextbookModel>(std::move(matching), options.smoothness,
+                                          options.follow_contrast),
+          stride};
+}
+
+/// After an interruption, the networks start again at a size that takes next to no time.
+FinalModel learned_model(const Pair& pair, const StereoOptions& options, MemoryBudget budget,
+                         const Progress& progress) {
+  Plan plan{pair.findings.range, options.stride, options.sizes, options.smoothness.weight, budget};
+  std::optional<Forecast> forecast;
+  if (!progress.stopped()) {
+    forecast = options.sequence != nullptr
+                   ? forecast_frame(pair.left, pair.right, plan, *options.sequence, progress)
+                   : run_networks(pair.left, pair.right, plan, progress);
+  }
+  if (!forecast) {
+    plan.stride = hasty_stride(pair.left.at(1).size(), plan);
+    plan.sizes = 1;
+    forecast = run_networks(pair.left, pair.right, plan, {});
+  }
+  return {
+      std::make_unique<LearnedModel>(std::move(forecast).value(), strided(plan.range, plan.stride),
+                                     options.window, options.smoothness, options.follow_contrast),
+      plan.stride};
+}
+
 }  // namespace
 }  // namespace stereo
 
 void validate(const StereoOptions& options) {
-  const auto is_stride = [](int stride) {
-    return std::has_single_bit(unsigned(stride)) && unsigned(stride) <= StereoOptions::max_stride;
-  };
-  std::vector<int> strides = options.passes;
-  strides.push_back(options.stride);
-  require(
-      std::ranges::all_of(strides, is_stride) && std::ranges::is_sorted(strides, std::greater()),
-      "the passes and then the stride must be powers of two up to {} that never rise",
-      StereoOptions::max_stride);
+  require(options.stride >= 1 && options.stride <= StereoOptions::max_stride,
+          "the stride must be 1 to {}", StereoOptions::max_stride);
+  require(options.sizes >= 0 && options.sizes <= StereoOptions::max_sizes,
+          "the sizes must be 0 to {}", StereoOptions::max_sizes);
   if (options.max_disparity) {
     require(options.min_disparity.value_or(0) <= *options.max_disparity,
             "the range of disparities is empty: from {} to {}", options.min_disparity.value_or(0),
@@ -79,8 +117,6 @@ void validate(const StereoOptions& options) {
   }
   require(options.window >= 3 && options.window <= GridMrf::max_labels,
           "the window must have 3 to {} labels", GridMrf::max_labels);
-  require(options.median_radius >= 0 && options.median_radius <= StereoOptions::max_median_radius,
-          "the median's radius must be 0 to {}", StereoOptions::max_median_radius);
 }
 
 void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
@@ -91,21 +127,21 @@ struct StereoMatcher::Prepared {
   Prepared(const cv::Mat& left, const cv::Mat& right, StereoOptions given, const Progress& progress)
       : options(std::move(given)),
         budget(stereo::budget_for(left, right, options)),
-        blank(stereo::blank_pixels(left)),
-        pair(stereo::inspect_pair(left, right, options, budget)),
-        guides(pair, options, budget, progress.part(0.2, 1)) {}
-
-  stereo::Matching final_matching() const {
-    stereo::Matching matching = guides.matching(stereo::left_side, options.stride);
-    matching.zero_least_cost = true;
-    return matching;
+        size(left.size()),
+        blank(stereo::blank_pixels(left)) {
+    stereo::Pair pair = stereo::inspect_pair(left, right, options, budget);
+    model = options.sizes == 0
+                ? stereo::textbook_model(pair, options)
+                : stereo::learned_model(pair, options, budget, progress.part(0.1, 1));
+    findings = std::move(pair.findings);
   }
 
   StereoOptions options;
   stereo::MemoryBudget budget;
+  cv::Size size;
   cv::Mat1b blank;
-  stereo::Pair pair;
-  stereo::Guides guides;
+  StereoFindings findings;
+  stereo::FinalModel model;
 };
 
 StereoMatcher::StereoMatcher(const cv::Mat& left, const cv::Mat& right,
@@ -114,34 +150,45 @@ StereoMatcher::StereoMatcher(const cv::Mat& left, const cv::Mat& right,
 
 StereoMatcher::~StereoMatcher() = default;
 
-const StereoFindings& StereoMatcher::findings() const { return prepared_->pair.findings; }
+const StereoFindings& StereoMatcher::findings() const { return prepared_->findings; }
+
+int StereoMatcher::stride() const { return prepared_->model.stride; }
 
 GridMrf StereoMatcher::model() const {
-  const int stride = prepared_->options.stride;
-  return matching_model(prepared_->final_matching(), prepared_->guides.shape(stride),
-                        {0, prepared_->pair.left.at(stride).size().height});
+  const stereo::ViewModel& view = *prepared_->model.view;
+  return view.of_rows({0, view.shape().height});
 }
 
 StereoSolution StereoMatcher::solve(const SolveOptions& options, const Progress& progress) const {
-  const int stride = prepared_->options.stride;
-  const stereo::ModelShape shape = prepared_->guides.shape(stride);
-  const GridOptions grid_options{.moments = options.epsilon > 0,
-                                 .margin = prepared_->options.confidence,
-                                 .polish = prepared_->options.polish,
-                                 .update = prepared_->options.update};
-  StereoSolution solution = solve_in_bands(prepared_->final_matching(), shape, options,
-                                           grid_options, prepared_->budget, progress);
-  solution.whole &= prepared_->guides.whole();
-  solution.description = fmt::format(
-      "The final model of the left view: {} × {} nodes, with {} labels{}. {}",
-      solution.disparity.cols, solution.disparity.rows, shape.labels,
-      shape.labels < findings().range.count() ? " in a window around each node's guide" : "",
-      describe_scope(solution.joint, "overlapping band of rows"));
+  const StereoOptions& own = prepared_->options;
+  const stereo::ViewModel& view = *prepared_->model.view;
+  const bool learned = own.sizes > 0;
+  const GridOptions grid_options{.moments = options.epsilon > 0 && !learned,
+                                 .margin = own.confidence && (!learned || options.epsilon > 0),
+                                 .polish = own.polish,
+                                 .first_decoding = learned ? std::optional(2) : std::nullopt,
+                                 .update = own.update};
+  StereoSolution solution = solve_in_bands(view, options, grid_options, prepared_->budget, progress,
+                                           own.sequence != nullptr ? &own.sequence->dual : nullptr);
+  if (stride() > 1) solution.disparity *= stride();
+  solution.description =
+      fmt::format("The final model of the left view: {} × {} nodes, with {} labels{}. {}",
+                  solution.disparity.cols, solution.disparity.rows, view.shape().labels,
+                  learned ? " in a window around each node's learned disparity" : "",
+                  describe_scope(solution.joint, "overlapping band of rows"));
   return solution;
 }
 
 DisparityMap StereoMatcher::finish(const StereoSolution& solution) const {
-  DisparityMap map = finish_map(prepared_->pair, prepared_->guides, prepared_->options, solution);
+  const auto scale = static_cast<float>(stride());
+  const DisparityRange range = findings().range;
+  const cv::Mat1f nodes = cv::min(cv::max(solution.disparity, range.min), range.max);
+  DisparityMap map{stereo::enlarged(nodes, stride(), prepared_->size, stereo::jump * scale)};
+  if (prepared_->options.confidence) {
+    const cv::Mat1f sure = prepared_->model.view->confidence(nodes / scale, solution.margin,
+                                                             stereo::Forecast::tolerance / scale);
+    map.confidence = stereo::enlarged(sure, stride(), prepared_->size, 0);
+  }
   if (!prepared_->blank.empty()) map.blank_out(prepared_->blank);
   return map;
 }

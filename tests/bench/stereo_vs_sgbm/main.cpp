@@ -49,10 +49,12 @@ std::vector<Scene> scenes_in(const Path& root) {
     const std::string name = at.filename();
     const double v2_scale = name == "tsukuba" ? 16 : name == "venus" ? 8 : 4;
     const Path kitti = at.parent_path().parent_path();
+    const bool is_eth3d = fs::exists(at / "im0.png") && read_image(at / "im0.png").channels() == 1;
     for (const Scene& scene : std::initializer_list<Scene>{
              {name, at / "imL.png", at / "imR.png", at / "groundtruth.png", v2_scale, for_v2},
              {name, at / "view1.png", at / "view5.png", at / "disp1.png", 3, for_2006},
-             {name, at / "im0.png", at / "im1.png", at / "disp0GT.pfm", 1, for_2014},
+             {name, at / "im0.png", at / "im1.png", at / "disp0GT.pfm", 1,
+              is_eth3d ? for_kitti : for_2014},
              {name, at / "left.png", at / "right.png", at / "truth.pfm", 1, for_2014},
              {name, at / "left.png", at / "right.png", at / "disp_noc.png", 256, for_kitti},
              {name, at, kitti / "image_3" / name, kitti / "disp_noc_0" / name, 256, for_kitti}}) {

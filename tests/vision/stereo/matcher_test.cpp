@@ -44,6 +44,25 @@ cv::Mat converted(const cv::Mat& image, int depth, double gain, double bias = 0)
   return result;
 }
 
+cv::Mat noisy(const cv::Mat& image, int seed) {
+  cv::Mat noise(image.size(), CV_16SC(image.channels()));
+  cv::RNG(seed).fill(noise, cv::RNG::NORMAL, 0, 2);
+  cv::Mat result;
+  cv::add(image, noise, result, {}, CV_8U);
+  return result;
+}
+
+/// The scene with a patterned card before it.
+std::array<cv::Mat, 2> with_card(cv::Rect card, int disparity) {
+  cv::Mat3b pattern(card.size());
+  cv::RNG(1).fill(pattern, cv::RNG::UNIFORM, 0, 256);
+  cv::blur(pattern, pattern, {2, 2});
+  std::array<cv::Mat, 2> pair{scene().left.clone(), scene().right.clone()};
+  pattern.copyTo(pair[0](card));
+  pattern.copyTo(pair[1](card - cv::Point(disparity, 0)));
+  return pair;
+}
+
 }  // namespace
 
 TEST_CASE("the map is dense, sub-pixel and the same for any thread count") {
@@ -56,8 +75,10 @@ TEST_CASE("the map is dense, sub-pixel and the same for any thread count") {
       tbb::task_arena(1).execute([] { return match_stereo(scene().left, scene().right); });
   CHECK(cv::norm(disparity, alone.disparity, cv::NORM_INF) == 0);
   CHECK(warnings(left, right).empty());
-  CHECK(bad_1(left, right, {.passes = {4}, .stride = 2, .window = 6}) < 6);
-  CHECK(bad_1(left, right, {.smoothness = {.weight = 0}, .passes = {}, .median_radius = 0}) > 15);
+  CHECK(bad_1(left, right, {.stride = 2, .window = 6}) < 6);
+  CHECK(bad_1(left, right, {.smoothness = {.weight = 0}, .sizes = 0}) > 15);
+  CHECK(bad_1(left, right, {.smoothness = {.weight = 0}}) > 1.2 * bad_1(left, right));
+  CHECK(bad_1(left, right, {.sizes = StereoOptions::max_sizes}) < 2.5);
 }
 
 TEST_CASE("the summary is that of the final model, whose least costs are zero") {
@@ -69,7 +90,12 @@ TEST_CASE("the summary is that of the final model, whose least costs are zero") 
   cv::reduce(costs, least, 1, cv::REDUCE_MIN);
   CHECK(cv::countNonZero(least) == 0);
 
-  const Summary ours = matcher.solve({.relative_gap = 0.01}).joint.summary;
+  const StereoSolution solution = matcher.solve();
+  const Summary& ours = solution.joint.summary;
+  GridLabeling written(model.pixels());
+  std::ranges::transform(matcher.finish(solution).disparity, written.begin(),
+                         [](float d) { return cvRound(-d); });
+  CHECK(ours.energy == energy(model, written));
   const Summary direct = solve(model, {.relative_gap = 0.01}).summary;
   CHECK(ours.relative_gap() <= 0.01);
   CHECK(ours.lower_bound <= direct.energy);
@@ -101,13 +127,7 @@ TEST_CASE("the range is found, signed, with room for a small object") {
   CHECK(disparity_errors(converged.disparity, truth.colRange(kept) - shift).bad_1 < 3);
 
   const int disparity = GENERATE(70, -30);
-  const cv::Rect object(150, 20, 18, 18);
-  cv::Mat3b pattern(object.size());
-  cv::RNG(1).fill(pattern, cv::RNG::UNIFORM, 0, 256);
-  cv::blur(pattern, pattern, {2, 2});
-  const std::array pair{left.clone(), right.clone()};
-  pattern.copyTo(pair[0](object));
-  pattern.copyTo(pair[1](object - cv::Point(disparity, 0)));
+  const std::array pair = with_card({150, 20, 18, 18}, disparity);
   CHECK(match_stereo(pair[0], pair[1]).disparity(29, 159) == Approx(disparity).margin(1));
 }
 
@@ -115,7 +135,7 @@ TEST_CASE("frames share their alignment until it fails, and their range for a wh
   const cv::Mat& left = scene().left;
   StereoSequence sequence;
   const auto next = [&](const cv::Mat& right) {
-    return StereoMatcher(left, right, {.passes = {}, .sequence = &sequence}).findings();
+    return StereoMatcher(left, right, {.sizes = 0, .sequence = &sequence}).findings();
   };
   const StereoFindings first = next(moved(scene().right, 2));
   CHECK(first.vertical_offset == Approx(2).margin(0.3));
@@ -136,6 +156,48 @@ TEST_CASE("frames share their alignment until it fails, and their range for a wh
       ContainsSubstring("those of its sequence"));
 }
 
+TEST_CASE("in a sequence, what is still stays still, and what moves leaves no trail") {
+  StereoSequence sequence;
+  int frame = 0;
+  const auto next = [&](cv::Rect card, int disparity) {
+    const auto [left, right] = with_card(card, disparity);
+    frame += 2;
+    return match_stereo(noisy(left, frame), noisy(right, frame + 1),
+                        {.max_disparity = 60, .sequence = &sequence})
+        .disparity;
+  };
+  const cv::Rect before(100, 150, 40, 30);
+  const cv::Rect after = before + cv::Point(110, 0);
+  const cv::Mat1f first = next(before, 40);
+  CHECK(cv::norm(next(before, 40), first, cv::NORM_INF) == 0);
+  const cv::Mat1f last = next(after, 50);
+  CHECK(disparity_errors(last(before), scene().truth(before)).bad_1 < 3);
+  CHECK(disparity_errors(last(after), cv::Mat1f(after.size(), 50)).bad_1 < 5);
+  CHECK(disparity_errors(last.rowRange(0, 140), first.rowRange(0, 140)).bad_1 < 0.1);
+}
+
+TEST_CASE("a slow solve hands its state on to the next frame's") {
+  StereoSequence sequence;
+  const auto iterations = [&] {
+    const StereoMatcher matcher(scene().left, scene().right,
+                                {.max_disparity = 31, .sizes = 0, .sequence = &sequence});
+    return matcher.solve({.relative_gap = 3e-3}).joint.summary.iterations;
+  };
+  const int cold = iterations();
+  CHECK(iterations() < cold);
+}
+
+TEST_CASE("a range too wide for the node network is matched at half the size") {
+  const int shift = 300;
+  std::array<cv::Mat, 2> pair;
+  cv::copyMakeBorder(scene().left, pair[0], 0, 0, shift, 0, cv::BORDER_CONSTANT);
+  cv::copyMakeBorder(scene().right, pair[1], 0, 0, 0, shift, cv::BORDER_CONSTANT);
+  const cv::Mat1f disparity = match_stereo(pair[0], pair[1], {.max_disparity = 340}).disparity;
+  const cv::Range seen(40, scene().truth.cols);
+  CHECK(disparity_errors(disparity.colRange(seen + shift) - shift, scene().truth.colRange(seen))
+            .bad_1 < 4);
+}
+
 TEST_CASE("a faulty pair gets a warning that says what to do") {
   const auto& [left, right, truth, focal_length, baseline] = scene();
   CHECK_THAT(warnings(right, left), ContainsSubstring("swap"));
@@ -144,14 +206,23 @@ TEST_CASE("a faulty pair gets a warning that says what to do") {
   CHECK(warnings(left, right, {.max_disparity = 31}).empty());
   CHECK_THAT(warnings(left, moved(right, 40, 8)), ContainsSubstring("not rectified"));
   CHECK(warnings(left, left).empty());
+  CHECK_THAT(warnings(left.t(), right.t()), ContainsSubstring("above the other"));
+
+  const std::array blank{noisy(cv::Mat1b(left.size(), 200), 1),
+                         noisy(cv::Mat1b(left.size(), 200), 2)};
+  CHECK_THAT(warnings(blank[0], blank[1]), ContainsSubstring("blank"));
+  CHECK(StereoMatcher(blank[0], blank[1]).findings().vertical_offset == 0);
+  CHECK(cv::mean(match_stereo(blank[0], blank[1], {.confidence = true}).confidence)[0] < 0.3);
 }
 
-TEST_CASE("confidence ranks the pixels, and only NaN and transparent ones are blank") {
+TEST_CASE("confidence is a probability, and only NaN and transparent ones are blank") {
   const auto& [left, right, truth, focal_length, baseline] = scene();
   const DisparityMap map = match_stereo(left, right, {.confidence = true});
   CHECK(cv::checkRange(map.confidence, true, nullptr, 0, 1.0001));
   const cv::Mat wrong = cv::abs(map.disparity - truth) > 1;
   const cv::Mat sure = map.confidence > cv::mean(map.confidence)[0];
+  const double share_right = 1 - disparity_errors(map.disparity, truth).bad_2 / 100;
+  CHECK(cv::mean(map.confidence)[0] == Approx(share_right).margin(0.02));
   CHECK(cv::countNonZero(wrong & sure) < 0.1 * cv::countNonZero(wrong));
 
   cv::Mat4f holed;
@@ -181,8 +252,7 @@ TEST_CASE("bands leave no seams, and what cannot fit is refused") {
 TEST_CASE("an interruption at any point still gives a usable map") {
   const double stop_at = GENERATE(0.0, 0.3, 0.7);
   const Progress progress([&](double share) { return share < stop_at; });
-  const StereoMatcher matcher(scene().left, scene().right, {.passes = {4, 2}},
-                              progress.part(0, 0.6));
+  const StereoMatcher matcher(scene().left, scene().right, {.sizes = 2}, progress.part(0, 0.6));
   const StereoSolution solution = matcher.solve({.relative_gap = 0}, progress.part(0.6, 1));
   CHECK(solution.joint.summary.stop_reason == StopReason::interrupted);
   CHECK(disparity_errors(matcher.finish(solution).disparity, scene().truth).bad_2 < 10);
@@ -199,7 +269,8 @@ TEST_CASE("tiny, blank and random pairs give a dense map within the range") {
       for (const StereoOptions& options : std::vector<StereoOptions>{
                {.confidence = true},
                {.min_disparity = -1'000'000'000, .max_disparity = 2'000'000'000, .window = 3},
-               {.max_disparity = 0, .passes = {16, 4}, .stride = 4, .median_radius = 0}}) {
+               {.max_disparity = 0, .sizes = 3, .stride = 3},
+               {.sizes = 0, .stride = 16, .confidence = true}}) {
         const StereoMatcher matcher(pair[0], pair[1], options);
         const cv::Mat1f disparity = matcher.finish(matcher.solve()).disparity;
         const DisparityRange range = matcher.findings().range;
@@ -217,7 +288,7 @@ TEST_CASE("bad options and images are named") {
   };
   refuses({.min_disparity = 3, .max_disparity = 2}, "empty");
   refuses({.min_disparity = 30, .max_disparity = 40}, "outside");
-  refuses({.passes = {3}}, "powers of two");
-  refuses({.passes = {2}, .stride = 4}, "never rise");
+  refuses({.sizes = 5}, "sizes");
+  refuses({.stride = 0}, "stride");
   CHECK_THROWS_WITH(match_stereo(image, cv::Mat1b(4, 5)), ContainsSubstring("size"));
 }

@@ -127,9 +127,9 @@ std::optional<Field> predict_field(const Observation& seen, const NoiseModel& no
   const HaarPyramid pyramid(seen, cv::Rect(-shift.x, -shift.y, whole_blocks(size.width + shift.x),
                                            whole_blocks(size.height + shift.y)));
   const cv::Mat1f blocks = block_levels(pyramid, noise);
-  const std::optional<FeatureMap> map =
+  const std::vector<FeatureMap> outputs =
       field_network().run(inputs_of(pyramid, blocks, noise, wanted.expects_impulses), progress);
-  if (!map) return std::nullopt;
+  if (outputs.empty()) return std::nullopt;
 
   const Planes& planes = pyramid.planes(0);
   const cv::Mat1f levels = resized(blocks, pyramid.size(0))({shift, size});
@@ -140,7 +140,7 @@ std::optional<Field> predict_field(const Observation& seen, const NoiseModel& no
   Field field(size, planes.size());
   if (wanted.with_deviation) field.deviation.create(size);
   tbb::parallel_for(0, size.height, [&](int y) {
-    const OutputRow row(*map, {shift.x, shift.y + y}, size.width);
+    const OutputRow row(outputs.front(), {shift.x, shift.y + y}, size.width);
     const std::size_t first = static_cast<std::size_t>(y) * size.width;
     const float* level = levels[y];
 

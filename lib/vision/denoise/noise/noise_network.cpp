@@ -106,7 +106,7 @@ Cells measure_cells(const Observation& seen) {
   const cv::Rect area({}, size * Cell::side);
   const HaarPyramid pyramid(seen, area);
   const cv::Mat1f roots = root_units(pyramid, size);
-  const FeatureMap outputs = noise_network().run(inputs_of(pyramid, roots)).value_or(FeatureMap());
+  const FeatureMap outputs = std::move(noise_network().run(inputs_of(pyramid, roots)).front());
 
   const cv::Mat1f brightness = resized(pyramid.brightness(HaarPyramid::levels), size);
   const cv::Mat1f present =

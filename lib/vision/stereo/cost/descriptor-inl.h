@@ -42,9 +42,11 @@ class PaddedPlanes {
 
   Planes planes() const { return {&bytes_[max_lanes], width_}; }
   std::uint8_t* plane(int index) { return &bytes_[max_lanes + index * planes().pitch()]; }
-  void pad(int index, std::uint8_t before, std::uint8_t after) {
-    std::fill_n(plane(index) - max_lanes, max_lanes, before);
-    std::fill_n(plane(index) + width_, max_lanes, after);
+  /// Outside the image, a match then costs what it does at the nearest column inside.
+  void repeat_ends(int index) {
+    std::uint8_t* row = plane(index);
+    std::fill_n(row - max_lanes, max_lanes, row[0]);
+    std::fill_n(row + width_, max_lanes, row[width_ - 1]);
   }
 
  private:
@@ -52,30 +54,90 @@ class PaddedPlanes {
   std::vector<std::uint8_t> bytes_;
 };
 
-/// The costs of one pixel against a vector of the other view's pixels: 66 at most.
+/// One pixel of some planes, for every lane.
+struct Pixel {
+  Planes planes;
+};
+
 template <class D>
-HWY_INLINE hn::Vec<D> distances(D d, Planes own, Planes other) {
+HWY_INLINE hn::Vec<D> load(D d, Pixel pixel, int plane) {
+  return hn::Set(d, *pixel.planes[plane]);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, Planes planes, int plane) {
+  return hn::LoadU(d, planes[plane]);
+}
+
+// Each distance is of a `Pixel`, or a vector of pixels, from a vector of the other view's.
+
+template <class D, class Own>
+HWY_INLINE hn::Vec<D> difference(D d, Own own, Planes other, int plane) {
+  const auto a = load(d, own, plane);
+  const auto b = load(d, other, plane);
+  return hn::Sub(hn::Max(a, b), hn::Min(a, b));
+}
+
+/// In bits (Zabih and Woodfill 1994): 48 at most.
+template <class D, class Own>
+HWY_INLINE hn::Vec<D> census_distance(D d, Own own, Planes other) {
   const auto bits = [&](int plane) {
-    return hn::PopulationCount(hn::Xor(hn::Set(d, *own[plane]), hn::LoadU(d, other[plane])));
-  };
-  const auto difference = [&](int plane, std::uint8_t cap) {
-    const auto a = hn::Set(d, *own[plane]);
-    const auto b = hn::LoadU(d, other[plane]);
-    return hn::Min(hn::Sub(hn::Max(a, b), hn::Min(a, b)), hn::Set(d, cap));
+    return hn::PopulationCount(hn::Xor(load(d, own, plane), load(d, other, plane)));
   };
   // The nearest ring counts three times: it is the least likely to lie across a depth edge.
   const auto nearest = bits(0);
   auto sum = hn::Add(nearest, hn::Add(nearest, nearest));
   for (int ring = 1; ring < census_rings; ++ring) sum = hn::Add(sum, bits(ring));
-  return hn::Add(sum, hn::Add(difference(census_rings, 10), difference(census_rings + 1, 8)));
+  return sum;
 }
 
-/// The descriptors of one image row. They are cheaper to compute again than to store.
+/// 18 at most.
+template <class D, class Own>
+HWY_INLINE hn::Vec<D> gradient_distance(D d, Own own, Planes other) {
+  return hn::Add(hn::Min(difference(d, own, other, census_rings), hn::Set(d, 10)),
+                 hn::Min(difference(d, own, other, census_rings + 1), hn::Set(d, 8)));
+}
+
+/// The two together, which exposure hardly changes.
+template <class D, class Own>
+HWY_INLINE hn::Vec<D> distances(D d, Own own, Planes other) {
+  return hn::Add(census_distance(d, own, other), gradient_distance(d, own, other));
+}
+
+/// Between two `ColourRow`s: 60 at most.
+template <class D, class Own>
+HWY_INLINE hn::Vec<D> colour_distance(D d, Own own, Planes other) {
+  auto sum = difference(d, own, other, 0);
+  for (const int plane : {1, 2}) sum = hn::SaturatedAdd(sum, difference(d, own, other, plane));
+  return hn::Min(sum, hn::Set(d, 60));
+}
+
+class ColourRow {
+ public:
+  explicit ColourRow(const View& view) : view_(view), planes_(view.grey.cols, 3) {}
+
+  void describe(int y) {
+    for (int channel = 0; channel < 3; ++channel) {
+      std::copy_n(view_.colour[channel][y], view_.grey.cols, planes_.plane(channel));
+      planes_.repeat_ends(channel);
+    }
+  }
+
+  Planes planes() const { return planes_.planes(); }
+
+ private:
+  const View& view_;
+  PaddedPlanes planes_;
+};
+
+/// The descriptors of one image row. They are cheaper to compute again than to store. Their taps
+/// lie `spacing` pixels apart.
+template <int spacing = 1>
 class DescriptorRow {
  public:
-  explicit DescriptorRow(const View& view)
-      : view_(view),
-        width_(view.grey.cols),
+  explicit DescriptorRow(const cv::Mat1s& grey)
+      : grey_(grey),
+        width_(grey.cols),
         pitch_(width_ + 2 * max_lanes),
         window_(static_cast<std::size_t>(side) * pitch_),
         planes_(width_, descriptor_planes) {
@@ -84,13 +146,15 @@ class DescriptorRow {
 
   HWY_FLATTEN void describe(int y) {
     std::array<const std::int16_t*, side> rows{};
-    for (int dy = -radius; dy <= radius; ++dy) rows[dy + radius] = grey_row(y + dy);
+    for (int dy = -radius; dy <= radius; dy += spacing) rows[dy + radius] = grey_row(y + dy);
     const hn::CappedTag<std::int16_t, max_lanes> d;
     const hn::Rebind<std::uint8_t, decltype(d)> bytes;
     std::uint8_t* out = planes_.plane(0);
     const std::ptrdiff_t pitch = planes().pitch();
     for (int x = 0, width = width_; x < width; x += static_cast<int>(hn::Lanes(d))) {
-      const auto at = [&](int dx, int dy) { return hn::LoadU(d, rows[dy + radius] + x + dx); };
+      const auto at = [&](int dx, int dy) {
+        return hn::LoadU(d, rows[spacing * dy + radius] + x + spacing * dx);
+      };
       const auto store = [&](int plane, auto value) {
         hn::StoreU(hn::DemoteTo(bytes, value), bytes, out + plane * pitch + x);
       };
@@ -122,16 +186,13 @@ class DescriptorRow {
       store(census_rings + 1,
             hn::Add(middle, hn::ShiftRight<6>(hn::Add(down, hn::Sub(falling, rising)))));
     }
-    // Outside the image, a match costs what it does at the nearest column inside.
-    for (int plane = 0; plane < descriptor_planes; ++plane) {
-      planes_.pad(plane, planes_.plane(plane)[0], planes_.plane(plane)[width_ - 1]);
-    }
+    for (int plane = 0; plane < descriptor_planes; ++plane) planes_.repeat_ends(plane);
   }
 
   Planes planes() const { return planes_.planes(); }
 
  private:
-  static constexpr int radius = 3;
+  static constexpr int radius = 3 * spacing;
   static constexpr int side = 2 * radius + 1;
 
   /// Row `y` with its ends repeated, from a ring of the rows last used.
@@ -140,13 +201,13 @@ class DescriptorRow {
     std::int16_t* row = &window_[slot * pitch_ + radius];
     if (held_[slot] == y) return row;
     held_[slot] = y;
-    std::copy_n(view_.grey[std::clamp(y, 0, view_.grey.rows - 1)], width_, row);
+    std::copy_n(grey_[std::clamp(y, 0, grey_.rows - 1)], width_, row);
     std::fill_n(row - radius, radius, row[0]);
     std::fill_n(row + width_, radius, row[width_ - 1]);
     return row;
   }
 
-  const View& view_;
+  const cv::Mat1s& grey_;
   int width_;
   int pitch_;
   std::vector<std::int16_t> window_;

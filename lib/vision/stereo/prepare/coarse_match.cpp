@@ -1,6 +1,9 @@
 #include "stereo/prepare/coarse_match.h"
 
-#include "stereo/refine/consistency.h"
+#include "stereo/cost/consistency.h"
+#include "stereo/cost/textbook_model.h"
+
+#include <opencv2/imgproc.hpp>
 
 #include <cmath>
 
@@ -16,6 +19,8 @@ constexpr float least_margin = 10;
 constexpr int largest_island = 6;
 /// As a share of the range that was seen.
 constexpr double range_margin = 0.08;
+/// In the grey's steps, between the columns on either side of a node's pixels.
+constexpr double least_detail = 64;
 
 }  // namespace
 
@@ -32,28 +37,29 @@ CoarseMatch::CoarseMatch(const Pyramid& left, const Pyramid& right, int scale, M
     : scale_(scale), grey_(left.at(scale).grey) {
   const BothViews<Pyramid> small{left.from(scale), right.from(scale)};
   const DisparityRange range{-grey_.cols / 2, grey_.cols / 2};
-  const ModelShape shape{.smoothness = {.truncation = 2}, .labels = range.count()};
   const auto match = [&](Side side) {
-    const Estimate none;
-    return solve_in_bands({side, small[side], small[opposite(side)], range, stride, none, none},
-                          shape, {.max_iterations = 1},
+    const TextbookModel model({side, small[side], small[opposite(side)], range, stride},
+                              {.truncation = 2}, true);
+    return solve_in_bands(model, {.max_iterations = 1},
                           {.margin = side == left_side, .polish = false, .update = Update::one_way},
-                          budget, {});
+                          budget);
   };
   const StereoSolution solution = match(left_side);
-  BothViews<Estimate> seen{{stride, solution.disparity}, {stride, match(right_side).disparity}};
-  seen.left.status = cross_check(left_side, seen.left, seen.right);
-  seen.left.status.setTo(mismatched, solution.margin < least_margin);
-  reject_islands(seen.left, largest_island);
-  disparity_ = seen.left.disparity;
-  trusted_ = seen.left.status == matched;
+  disparity_ = solution.disparity;
+  trusted_ = agreement(left_side, {disparity_, match(right_side).disparity}, stride, largest_island,
+                       solution.margin >= least_margin);
 }
 
 std::optional<DisparityRange> CoarseMatch::range() const {
-  if (cv::countNonZero(trusted_) == 0) return std::nullopt;
+  // Noise in a blank sky can match by chance. Negative disparities are rare, so they need detail.
+  cv::Mat1s detail;
+  cv::Sobel(grey_, detail, CV_16S, 1, 0, 1);
+  cv::resize(cv::abs(detail), detail, trusted_.size(), 0, 0, cv::INTER_AREA);
+  const cv::Mat1b telling = trusted_ & ((disparity_ >= 0) | (detail > least_detail));
+  if (cv::countNonZero(telling) == 0) return std::nullopt;
   double least = 0;
   double most = 0;
-  cv::minMaxLoc(disparity_, &least, &most, nullptr, nullptr, trusted_);
+  cv::minMaxLoc(disparity_, &least, &most, nullptr, nullptr, telling);
   const double margin = 1 + range_margin * (most - least);
   return DisparityRange{cvFloor(scale_ * (least - margin)), cvCeil(scale_ * (most + margin))};
 }
@@ -69,6 +75,10 @@ double CoarseMatch::share_negative() const {
   // A scene that is mostly at infinity says nothing.
   if (negative < count(trusted_) / 4) return 0;
   return 1.0 * negative / std::max(1, negative + count(disparity_ > 0.5));
+}
+
+double CoarseMatch::share_at_zero() const {
+  return 1.0 * count(cv::abs(disparity_) <= 0.5) / std::max(1, count(trusted_));
 }
 
 std::vector<Match> CoarseMatch::landmarks(int count) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stereo/prepare/view.h"
 #include "stereo/solve/banded_solve.h"
 
 #include <opencv2/core.hpp>
@@ -30,6 +31,7 @@ class CoarseMatch {
 
   /// The share of the matches below 0, of those that are not close to it.
   double share_negative() const;
+  double share_at_zero() const;
   double share_matched() const { return 1.0 * count(trusted_) / trusted_.total(); }
 
   /// About `count` matches, spread evenly, each at the place nearby with the most vertical detail.

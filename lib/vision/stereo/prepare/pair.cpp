@@ -2,6 +2,8 @@
 
 #include "stereo/prepare/alignment.h"
 #include "stereo/prepare/coarse_match.h"
+#include "stereo/prepare/diagnosis.h"
+#include "stereo/sides.h"
 
 #include <fmt/core.h>
 #include <normprod/core/require.h>
@@ -27,9 +29,6 @@ constexpr double lead_to_move = 1.1;
 /// A frame keeps its sequence's offset if this much still matches, of what did when that was
 /// measured.
 constexpr double still_aligned = 0.9;
-/// The shares of the matches that call for a warning: below zero, and outside the range.
-constexpr double swapped_share = 0.9;
-constexpr double outside_share = 0.02;
 
 /// In rows of the small views. A coarse match alone bridges less than one.
 constexpr int widest_search = 6;
@@ -90,17 +89,12 @@ CoarseMatch align(Pair& pair, VerticalOffset& total, const StereoOptions& option
     if (corrects && !settled && round < 5) continue;
 
     pair.findings.views_match = !testable || (!few_agree && settled);
-    if (!pair.findings.views_match) {
-      pair.findings.warnings.emplace_back(
-          "The views hardly match along their rows: they are not rectified, not of one scene, or "
-          "nearly blank. Rectify them, or give their calibration.");
-    } else if (std::abs(total.extreme()) > std::max(6.0, size.height / 50.0)) {
-      pair.findings.warnings.push_back(fmt::format(
-          "The views are not rectified: their rows lay up to {:.0f} px apart. That was corrected, "
-          "but disparities may be off too. Rectify them, or give their calibration.",
-          std::abs(total.extreme())));
-    }
-    return coarse;
+    if (pair.findings.views_match || total.extreme() == 0) return coarse;
+    // Too little bears the offset out, and a wrong one would spoil what does match.
+    total = VerticalOffset(size);
+    pair.right = original;
+    pair.findings.vertical_offset = 0;
+    return {pair.left, pair.right, scale, budget};
   }
 }
 
@@ -123,7 +117,9 @@ CoarseMatch align_in(StereoSequence& sequence, Pair& pair, const StereoOptions& 
   }
 
   VerticalOffset offset(size);
+  const Pyramid original = pair.right;
   CoarseMatch coarse = align(pair, offset, options, budget);
+  warn_of_alignment(pair, original, coarse, budget);
   if (!options.max_disparity) coarse = CoarseMatch(pair.left, pair.right, scale, budget);
   if (options.align && pair.findings.views_match) {
     sequence.vertical_offset = offset.coefficients();
@@ -150,7 +146,8 @@ void choose_range(std::optional<DisparityRange> seen, const StereoOptions& optio
   DisparityRange range{options.min_disparity.value_or(0), options.max_disparity.value_or(0)};
   if (!options.max_disparity) {
     const DisparityRange found = seen.value_or(DisparityRange{0, width / 4});
-    range.min = options.min_disparity.value_or(found.min);
+    // A blank wall or sky may lie behind all that matched, as far as infinity.
+    range.min = options.min_disparity.value_or(std::min(found.min, 0));
     range.max = std::max(found.max, range.min);
   }
   if (range.min >= width || range.max <= -width) {
@@ -171,33 +168,6 @@ void choose_range(std::optional<DisparityRange> seen, const StereoOptions& optio
         range.min, range.max, GridMrf::max_labels));
   }
   findings.range = range;
-}
-
-void warn_of_non_finite(const cv::Mat& image, Side side, StereoFindings& findings) {
-  const cv::Mat1b pixels = non_finite_pixels(image);
-  const int count = pixels.empty() ? 0 : cv::countNonZero(pixels);
-  if (count == 0) return;
-  findings.warnings.push_back(
-      fmt::format("The {} view is NaN or infinite at {} of its pixels, which {}.",
-                  side == left_side ? "left" : "right", count,
-                  side == left_side ? "get no disparity" : "cannot be matched"));
-}
-
-void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings) {
-  const std::optional<DisparityRange> found = coarse.range();
-  if (!found || !findings.views_match) return;
-  if (coarse.share_negative() > swapped_share) {
-    findings.warnings.emplace_back(
-        "Nearly all disparities are negative: swap the two images, unless the cameras converge.");
-  }
-  const double outside = coarse.share_outside(findings.range);
-  findings.range_too_small = outside > outside_share;
-  if (findings.range_too_small) {
-    findings.warnings.push_back(fmt::format(
-        "The range of disparities, {} to {}, is too small: {:.0f}% of the scene lies outside it. "
-        "Give about {} to {}, or no range at all.",
-        findings.range.min, findings.range.max, 100 * outside, found->min, found->max));
-  }
 }
 
 }  // namespace

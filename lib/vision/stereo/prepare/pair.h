@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stereo/prepare/view.h"
 #include "stereo/solve/banded_solve.h"
 
 namespace normprod::stereo {
@@ -9,8 +10,6 @@ struct Pair {
   Pyramid left;
   Pyramid right;
   StereoFindings findings;
-
-  const Pyramid& view(Side side) const { return side == left_side ? left : right; }
 };
 
 /// Matches the images coarsely, corrects what it can, and warns of the rest.

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace normprod::stereo {
@@ -95,6 +96,25 @@ void halve(const cv::Mat_<T>& from, cv::Mat_<T>& to, int y) {
   if (pairs < to.cols) out[pairs] = static_cast<T>((upper[2 * pairs] + lower[2 * pairs]) / 2);
 }
 
+/// The mean of each square. OpenCV's resize does this in scalar code, at five times the time.
+template <class T>
+void shrink(const cv::Mat_<T>& from, int stride, cv::Mat_<T> to) {
+  std::vector<int> sums(static_cast<std::size_t>(to.cols) * stride);
+  const float share = 1.0F / static_cast<float>(stride * stride);
+  for (int y = 0; y < to.rows; ++y) {
+    std::ranges::fill(sums, 0);
+    for (int row = y * stride; row < (y + 1) * stride; ++row) {
+      const T* line = from[std::min(row, from.rows - 1)];
+      std::transform(line, line + from.cols, sums.begin(), sums.begin(), std::plus());
+    }
+    std::fill(sums.begin() + from.cols, sums.end(), sums[from.cols - 1]);
+    T* out = to[y];
+    for (auto first = sums.begin(); first != sums.end(); first += stride) {
+      *out++ = static_cast<T>(cvRound(share * std::accumulate(first, first + stride, 0)));
+    }
+  }
+}
+
 void halve(const View& view, View& half) {
   for_rows(half.grey.rows, [&](int y) {
     halve(view.grey, half.grey, y);
@@ -128,20 +148,35 @@ Pyramid::Pyramid(cv::Size size, const std::function<void(View&)>& fill) {
 }
 
 Pyramid Pyramid::from(int stride) const {
+  if (!std::has_single_bit(static_cast<unsigned>(stride))) {
+    return changed(strided(at(1).size(), stride), [=](const cv::Mat& plane, cv::Mat& small) {
+      plane.depth() == CV_8U ? shrink<std::uint8_t>(plane, stride, small)
+                             : shrink<std::int16_t>(plane, stride, small);
+    });
+  }
   Pyramid coarser = *this;
   coarser.levels_.erase(coarser.levels_.begin(), coarser.levels_.begin() + level_of(stride));
   return coarser;
 }
 
-cv::Mat1f enlarged(const cv::Mat1f& map, int scale, cv::Size size) {
-  if (scale == 1) return map;
-  cv::Mat1f result(size);
-  for_rows(size.height, [&, coarser = log2_of(scale)](int y) {
-    const float* from = map[y >> coarser];
-    float* to = result[y];
-    for (int x = 0; x < size.width; ++x) to[x] = from[x >> coarser];
-  });
-  return result;
+Pyramid Pyramid::rows(cv::Range band) const {
+  Pyramid part = *this;
+  for (View& view : part.levels_) {
+    view.grey = view.grey.rowRange(band);
+    for (cv::Mat1b& plane : view.colour) plane = plane.rowRange(band);
+    band = {band.start / 2, (band.end + 1) / 2};
+  }
+  return part;
+}
+
+Pyramid Pyramid::changed(cv::Size size,
+                         const std::function<void(const cv::Mat&, cv::Mat&)>& change) const {
+  return {size, [&](View& view) {
+            tbb::parallel_for(0, 4, [&](int plane) {
+              plane < 3 ? change(at(1).colour[plane], view.colour[plane])
+                        : change(at(1).grey, view.grey);
+            });
+          }};
 }
 
 Pyramid pyramid_of(const cv::Mat& image) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <normprod/core/buffer.h>
+#include <normprod/vision/disparity_range.h>
 
 #include <opencv2/core/mat.hpp>
 
@@ -23,8 +24,6 @@ struct View {
   cv::Size size() const { return grey.size(); }
 };
 
-inline int log2_of(int stride) { return std::countr_zero(static_cast<unsigned>(stride)); }
-
 /// A view at full size, half size and so on, down to one pixel. Odd sides round up.
 class Pyramid {
  public:
@@ -35,11 +34,17 @@ class Pyramid {
   /// The view in which a pixel stands for `stride` × `stride` pixels; a power of two.
   const View& at(int stride) const { return levels_[level_of(stride)]; }
 
-  /// The pyramid whose full size is this one's at `stride`. It shares the pixels.
+  /// The pyramid whose full size is this one's at `stride`. At a power of two it shares the pixels.
   Pyramid from(int stride) const;
+  /// A band, which shares the pixels. Its ends must be multiples of every stride that is read.
+  Pyramid rows(cv::Range band) const;
+  /// A new pyramid of `size`, each of whose planes `change` fills from this one's.
+  Pyramid changed(cv::Size size, const std::function<void(const cv::Mat&, cv::Mat&)>& change) const;
 
  private:
-  int level_of(int stride) const { return std::min<int>(log2_of(stride), levels_.size() - 1); }
+  int level_of(int stride) const {
+    return std::min<int>(std::countr_zero(static_cast<unsigned>(stride)), levels_.size() - 1);
+  }
 
   /// One block for all planes, on huge pages: first touch is much of a short run.
   std::shared_ptr<Buffer<std::int16_t>> memory_;
@@ -50,8 +55,9 @@ inline cv::Size strided(cv::Size size, int stride) {
   return {(size.width + stride - 1) / stride, (size.height + stride - 1) / stride};
 }
 
-/// A map of nodes on a grid `scale` times as fine, of this size. At scale 1 it is the map itself.
-cv::Mat1f enlarged(const cv::Mat1f& map, int scale, cv::Size size);
+inline DisparityRange strided(DisparityRange range, double stride) {
+  return {cvFloor(range.min / stride), cvCeil(range.max / stride)};
+}
 
 /// From grey or BGR of any depth, with or without alpha. NaN becomes black.
 Pyramid pyramid_of(const cv::Mat& image);

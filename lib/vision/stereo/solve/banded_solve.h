@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stereo/cost/matching_model.h"
+#include "stereo/solve/view_model.h"
 
 #include <normprod/vision/stereo.h>
 
@@ -8,18 +8,24 @@ namespace normprod::stereo {
 
 struct MemoryBudget {
   std::size_t max_memory = default_max_memory;
-  /// What is held apart from the model being solved.
+  /// What is held apart from the band being worked on.
   std::size_t fixed_bytes = 0;
+
+  /// As few bands of rows as fit. Throws NotEnoughMemory if even the least does not.
+  std::vector<Tile> bands(cv::Size size, int overlap,
+                          const std::function<std::size_t(cv::Size)>& bytes) const {
+    return plan_tiles(size, {{0, overlap}, true, max_memory, fixed_bytes, bytes});
+  }
 };
 
-/// Throws NotEnoughMemory if even the least band does not fit.
-std::vector<Tile> plan_bands(cv::Size nodes, const ModelShape& shape, const SolveOptions& options,
+std::vector<Tile> plan_bands(const GridProblem& shape, const SolveOptions& options,
                              MemoryBudget budget);
 
-/// Builds and solves a view's model, in as few overlapping bands of rows as fit the budget. Bands
-/// that an interruption leaves out keep the guide's disparities. The description is left empty.
-StereoSolution solve_in_bands(const Matching& matching, const ModelShape& shape,
-                              const SolveOptions& options, GridOptions grid_options,
-                              MemoryBudget budget, const Progress& progress);
+/// Builds and solves a view's model, in overlapping bands. Bands that an interruption leaves out
+/// keep the model's first estimate. The description is left empty. If `dual` is not null, a model
+/// of one band starts from it, and if it is slow leaves its own end in it.
+StereoSolution solve_in_bands(const ViewModel& view, const SolveOptions& options,
+                              GridOptions grid_options, MemoryBudget budget,
+                              const Progress& progress = {}, DualState* dual = nullptr);
 
 }  // namespace normprod::stereo

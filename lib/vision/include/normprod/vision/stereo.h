@@ -15,39 +15,30 @@
 
 namespace normprod {
 
-/// The presets differ in these alone. A stride is the side of the square of pixels that share one
-/// node of a model; labels are whole pixels of disparity at every stride.
+/// The presets differ in these alone.
 struct StereoOptions {
   /// Of the images, in pixels.
   static constexpr int max_side = 32'000;
   static constexpr int max_stride = 16;
-  static constexpr int max_median_radius = 5;
+  static constexpr int max_sizes = 4;
 
   /// With neither, the range is found from the pair. With the maximum alone, the minimum is 0.
   std::optional<int> min_disparity;
   std::optional<int> max_disparity;
-  /// Costs are in bits of census distance. An edge's weight is 20 within a plain surface, and falls
-  /// to 4 across a strong contrast.
+  /// The final model's. Its weight also scales the smoothness of the models before it.
   Smoothness smoothness{.penalty = Penalty::linear, .weight = 1, .truncation = 3};
-  /// Without it, every edge's weight is 1.
+  /// Without it, every edge of the final model has the weight 1.
   bool follow_contrast = true;
-  /// The strides of the passes that solve both views to guide the final model: powers of two,
-  /// coarse to fine. With none, nothing handles occlusions.
-  std::vector<int> passes{2};
-  /// The final model's stride.
+  /// At how many sizes the networks match the pair; their answers then vote. With none, the final
+  /// model is the textbook's.
+  int sizes = 1;
+  /// The views are shrunk by this factor, and the map is enlarged again.
   int stride = 1;
-  /// The labels that a node keeps around a guide. A range of up to twice as many is kept whole.
-  int window = 16;
-  /// The final solve's, as in `GridOptions`. Round trips pay from about five iterations on.
-  Update update = Update::one_way;
+  /// The labels that a node of the learned model keeps.
+  int window = 8;
+  /// The final solve's, as in `GridOptions`.
+  Update update = Update::round_trip;
   bool polish = true;
-  /// Fit planes to regions of one colour, to carry the surface across blank and hidden parts.
-  bool planes = true;
-  /// Of the weighted median that ends each pass, in taps; 0 for none.
-  int median_radius = 3;
-  /// Refill what the right view contradicts, and take the median. Without it, the map is the final
-  /// model's own.
-  bool finish = true;
   /// Correct a small vertical offset between the views.
   bool align = true;
   /// Fill `DisparityMap::confidence`.
@@ -56,7 +47,8 @@ struct StereoOptions {
   /// The parts of `max_memory` that the caller needs for itself: throughout, and after the solve.
   std::size_t other_memory = 0;
   std::size_t memory_afterwards = 0;
-  /// If not null, the pair is its next frame. Only the matcher's constructor uses it.
+  /// If not null, the pair is its next frame. The matcher's constructor and its `solve` bring it up
+  /// to date.
   StereoSequence* sequence = nullptr;
 };
 
@@ -76,17 +68,18 @@ struct StereoFindings {
   bool range_too_small = false;
   /// How far below the left view the right one lay, in pixels, where that is furthest from 0.
   double vertical_offset = 0;
-  /// Whole sentences, on a pair that is swapped, not rectified or partly NaN, and on its range.
+  /// Whole sentences, on a pair that is blank, vertical, swapped, not rectified or partly NaN, and
+  /// on its range.
   std::vector<std::string> warnings;
 };
 
 /// The final solve's answer, with a value for each node.
 struct StereoSolution {
   cv::Mat1f disparity;
-  /// The solver's margin, if confidence was asked for.
+  /// The solver's margin, if confidence was asked for; of the learned model, only at ε > 0.
   cv::Mat1f margin;
   JointSummary joint;
-  /// False if an interruption left a part of the view that no pass has matched.
+  /// False if an interruption left a part of the view that was never matched.
   bool whole = true;
   /// For people: the model's size, and what its energy and bound cover.
   std::string description;
@@ -96,7 +89,7 @@ struct StereoSolution {
 struct DisparityMap {
   /// Dense, but infinite where the left image is transparent or NaN.
   cv::Mat1f disparity;
-  /// In [0, 1]; higher is surer.
+  /// The probability that the disparity lies within 2 px of the truth.
   cv::Mat1f confidence;
 
   /// Makes the pixels that are not zero infinite, with no confidence.
@@ -107,7 +100,7 @@ struct DisparityMap {
 /// repeated with other temperatures. All run on the caller's TBB arena.
 class StereoMatcher {
  public:
-  /// Does all that does not depend on ε, which includes solving the guiding passes. The images are
+  /// Does all that does not depend on ε, which includes running the networks. The images are
   /// of one size, grey or BGR, with or without alpha, and of any depth. Throws
   /// std::invalid_argument on bad options, and NotEnoughMemory if the job cannot fit its memory.
   StereoMatcher(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options = {},
@@ -116,8 +109,11 @@ class StereoMatcher {
 
   const StereoFindings& findings() const;
 
+  /// The options' stride, or a larger one if the networks were interrupted.
+  int stride() const;
+
   /// The final model, in one piece. Its label l stands for disparity `range.max` − l, or for −l if
-  /// it has offsets.
+  /// it has offsets; both in pixels of the shrunken views.
   GridMrf model() const;
 
   /// Solves the final model, in overlapping bands where it is too large for one piece.
@@ -126,9 +122,8 @@ class StereoMatcher {
 
   DisparityMap finish(const StereoSolution& solution) const;
 
-  /// More iterations close the gap further, but hardly change the map.
   static SolveOptions default_solve_options() {
-    return {.relative_gap = 0.01, .max_iterations = 3};
+    return {.relative_gap = 0.01, .max_iterations = 50};
   }
 
  private:
