@@ -94,7 +94,7 @@ void usual_size(benchmark::internal::Benchmark* benchmark) {
 }
 
 constexpr StereoOptions fast{.stride = 3, .window = 4};
-constexpr StereoOptions accurate{.sizes = 3};
+constexpr StereoOptions accurate{.sizes = 2};
 
 BENCHMARK_CAPTURE(stereo, default, {})
     ->Apply(usual_size)

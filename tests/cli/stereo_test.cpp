@@ -173,7 +173,7 @@ TEST_CASE("by default the depth leaves out what is doubtful or too far, and the 
   folder.report(
       "stereo left.png right.png --calibration far.txt -o d.pfm --confidence c.pfm --depth z.pfm");
   const cv::Mat disparity = read_image(folder / "d.pfm");
-  const cv::Mat sure = read_image(folder / "c.pfm") >= 0.8;
+  const cv::Mat sure = read_image(folder / "c.pfm") >= 0.9;
   CHECK(cv::checkRange(disparity));
   REQUIRE(cv::countNonZero(~sure & (disparity >= 23)) > 0);
   REQUIRE(cv::countNonZero(sure & (disparity > 22) & (disparity < 23)) > 0);

@@ -23,7 +23,7 @@ constexpr int ladder_iterations = 6;
 /// In pixels: the distance past which bad-2 counts.
 constexpr double tolerance = 2;
 /// By default, depth needs this confidence, and a shift of so many pixels from infinity's.
-constexpr double least_confidence = 0.8;
+constexpr double least_confidence = 0.9;
 constexpr double least_parallax = 1;
 /// A point, its colour, and its bytes in a file.
 constexpr std::size_t cloud_bytes_per_pixel = 30;

@@ -49,7 +49,7 @@ Options stereo_pair_options() {
        "The probability that each pixel is within 2 px of the truth."},
       {"min-confidence", takes::Number{0, 1}, "C",
        "Make less sure pixels infinite. Without it, only the depth and the cloud leave out pixels: "
-       "those below 0.8, and those too far to measure. 0 keeps them."},
+       "those below 0.9, and those too far to measure. 0 keeps them."},
       {"depth", takes::Output{}, "FILE",
        "Depth in metres. Needs a calibration, or the focal length and baseline."},
       {"depth-scale", positive, "S",

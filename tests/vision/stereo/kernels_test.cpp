@@ -170,7 +170,7 @@ TEST_CASE("the smoothness can overrule a forecast, and the map is then the model
   forecast.best = 10.25F;
   forecast.rival = 14.75F;
   forecast.handicap = 20;
-  forecast.width = 0.2F;
+  forecast.width = 0.4F;
   forecast.sureness = 0.9F;
   forecast.across = forecast.down = 4;
   std::swap(forecast.best(4, 4), forecast.rival(4, 4));

@@ -40,14 +40,19 @@ cv::Mat1b changed_nodes(const cv::Mat1s& grey, const cv::Mat1s& before) {
 }
 
 /// `fresh` begins at row `top`.
-void lean_on(const Forecast& earlier, const cv::Mat1b& changed, int top, Forecast& fresh) {
+void lean_on(const Forecast& earlier, const BothViews<cv::Mat1b>& changed, int top,
+             Forecast& fresh) {
   for_rows(fresh.best.rows, [&](int y) {
-    const std::uint8_t* moved = changed[std::min((top + y) / node_side, changed.rows - 1)];
+    const auto has_changed = [row = std::min((top + y) / node_side, changed.left.rows - 1)](
+                                 const cv::Mat1b& nodes, int x) {
+      return nodes(row, std::clamp(x / node_side, 0, nodes.cols - 1)) != 0;
+    };
     const float* before = earlier.best[top + y];
     float* best = fresh.best[y];
     float* sureness = fresh.sureness[y];
-    for (int x = 0, last = changed.cols - 1, width = fresh.best.cols; x < width; ++x) {
-      if (moved[std::min(x / node_side, last)] != 0) continue;
+    for (int x = 0, width = fresh.best.cols; x < width; ++x) {
+      if (has_changed(changed.left, x) || has_changed(changed.right, x - cvRound(before[x])))
+        continue;
       const float step = best[x] - before[x];
       if (std::abs(step) <= 1) {
         best[x] = before[x] + following * step;
@@ -86,8 +91,9 @@ std::optional<Forecast> forecast_frame(const Pyramid& left, const Pyramid& right
     return first;
   }
 
-  const cv::Mat1b changed = changed_nodes(greys[0], sequence.views[0]);
-  const cv::Rect box = cv::boundingRect(changed | changed_nodes(greys[1], sequence.views[1]));
+  const BothViews<cv::Mat1b> changed{changed_nodes(greys[0], sequence.views[0]),
+                                     changed_nodes(greys[1], sequence.views[1])};
+  const cv::Rect box = cv::boundingRect(changed.left | changed.right);
   if (box.empty()) return Forecast(sequence.forecast);
   const auto around = [&](int margin) {
     const int top = std::max(box.y * node_side - margin, 0);

@@ -62,6 +62,17 @@ HWY_EXPORT(fill_costs);
 /// Under a half, so that the map rounds to the labeling.
 constexpr float most_fraction = 0.499;
 
+/// That a pixel's best disparity lies within `tolerance` of the truth.
+static float probability(float sureness, float width, float tolerance) {
+  // Sureness alone is too high on wide blank parts, and too low on texture. The width tells which.
+  constexpr float usual_width = 0.4;
+  const float weighed = sureness * std::clamp(usual_width / width, 0.5F, 2.0F);
+  // Errors are about log-logistic, with odds that grow as their square.
+  const auto share_within = [=](float reach) { return 1 / (1 + width * width / (reach * reach)); };
+  return weighed / (weighed + 1 - sureness) * share_within(tolerance) /
+         share_within(Forecast::tolerance);
+}
+
 LearnedModel::LearnedModel(Forecast forecast, DisparityRange range, int window,
                            const Smoothness& smoothness, bool follow_edges)
     : forecast_(std::move(forecast)),
@@ -118,13 +129,7 @@ cv::Mat1f LearnedModel::confidence(const cv::Mat1f& disparity, const cv::Mat1f& 
   cv::Mat1f sure(disparity.size());
   for_rows(sure.rows, [&](int y) {
     for (int x = 0; x < sure.cols; ++x) {
-      // Errors are about log-logistic, with odds that grow as their square.
-      const float width = forecast_.width(y, x);
-      const auto share_within = [&](float reach) {
-        return 1 / (1 + width * width / (reach * reach));
-      };
-      const float of_best =
-          forecast_.sureness(y, x) * share_within(tolerance) / share_within(Forecast::tolerance);
+      const float of_best = probability(forecast_.sureness(y, x), forecast_.width(y, x), tolerance);
       const bool moved = std::abs(disparity(y, x) - forecast_.best(y, x)) > Forecast::tolerance;
       sure(y, x) = moved ? std::min(of_best, 1 - of_best) : of_best;
     }

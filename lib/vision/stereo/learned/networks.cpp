@@ -24,7 +24,7 @@ constexpr int node_overlap = 48;
 constexpr int pixel_overlap = 16;
 /// Larger views show thin things better, and smaller ones blank parts. Height adds no labels.
 const std::array<cv::Point2d, StereoOptions::max_sizes> zooms{
-    {{1, 1}, {1.25, 1.4}, {0.7, 0.7}, {1, 2}}};
+    {{1, 1}, {1.25, 1.4}, {1, 2}, {0.7, 0.7}}};
 
 const network::Network& node_network() {
   static constexpr char file[] =

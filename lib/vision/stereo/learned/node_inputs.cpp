@@ -123,6 +123,7 @@ void describe_cells(const Strip& strip, const NodeCosts& costs, const BothViews<
   static const Bearings bearings;
   constexpr int count = NodeCosts::kinds * cell_labels;
   const int width = strip.nodes().width;
+  const int real_width = width - strip.padded_columns / node_side;
   const int cells = strip.cells();
   struct Node {
     std::array<std::int16_t, count> means;
@@ -154,7 +155,7 @@ void describe_cells(const Strip& strip, const NodeCosts& costs, const BothViews<
     for (int x = 0; x < width; ++x, in += cells * count, out += cell_channels) {
       const Node& own = row[x];
       const Node& other = row[std::clamp(x - shift, 0, width - 1)];
-      const bool inside = x >= shift && x - shift < width;
+      const bool inside = x >= shift && std::max(x, x - shift) < real_width;
 #pragma omp simd
       for (int k = 0; k < count; ++k)
         out[k] = static_cast<std::int16_t>(gains[k] * (in[k] - own.means[k]));
