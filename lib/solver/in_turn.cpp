@@ -2,13 +2,10 @@
 
 #include <normprod/core/require.h>
 #include <normprod/core/rounding.h>
+#include <normprod/core/trim_heap.h>
 
 #include <algorithm>
 #include <chrono>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace normprod {
 namespace {
@@ -84,11 +81,7 @@ JointSummary solve_in_turn(int count, const SolveOptions& options, const Progres
       interrupted |= options.keep_going && !options.keep_going(point);
       return !interrupted;
     };
-#ifdef __GLIBC__
-    // The heap keeps freed blocks, and aligned ones fit the next tile's so badly that it would
-    // grow.
-    if (count > 1) malloc_trim(0);
-#endif
+    if (count > 1) trim_heap();
     summaries.push_back(solve_one(index, own));
     interrupted |= !part.advance(1);
   }

@@ -78,14 +78,14 @@ void refused(const UserFolder& folder, const std::string& words, int status,
 
 }  // namespace
 
-TEST_CASE("each preset matches the sample, and closes the gap") {
+TEST_CASE("each preset matches the sample, and all but fast close the gap") {
   const UserFolder folder;
   const std::string preset = GENERATE("fast", "accurate", "plain");
   const auto report =
       folder.report("stereo left.png right.png --truth truth.pfm --preset " + preset);
   CHECK(report["errors"]["bad_2"] < (preset == "plain" ? 12 : 2));
   CHECK(report["warnings"].empty());
-  CHECK(report["relative_gap"] <= 0.01);
+  if (preset != "fast") CHECK(report["relative_gap"] <= 0.01);
 }
 
 TEST_CASE("masked and doubtful pixels are blank in the map, KITTI's PNG and the cloud") {

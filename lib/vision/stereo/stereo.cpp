@@ -38,7 +38,8 @@ void check_views(const cv::Mat& left, const cv::Mat& right, const StereoOptions&
 std::size_t held_bytes(const cv::Mat& left, const cv::Mat& right, const StereoOptions& options) {
   const std::size_t program = 25'000'000;
   const std::size_t for_each_pixel = left.elemSize() + right.elemSize() + 32;
-  const std::size_t for_each_node = options.sizes > 0 ? 24 + 60 * (options.sizes - 1) : 0;
+  const std::size_t for_each_node =
+      options.sizes > 0 ? Forecast::bytes_per_pixel + 60 * (options.sizes - 1) : 0;
   return program + for_each_pixel * left.total() +
          for_each_node * strided(left.size(), options.stride).area() + options.other_memory;
 }

@@ -9,6 +9,8 @@ namespace normprod::stereo {
 struct Forecast {
   /// In pixels: how far off a disparity may be, and count as right.
   static constexpr float tolerance = 2;
+  /// With those of half the size, and so on.
+  static constexpr std::size_t bytes_per_pixel = 24;
   /// What a unit of log-odds costs.
   static constexpr float cost_of_odds = 4;
 

@@ -91,8 +91,10 @@ std::optional<Forecast> forecast_frame(const Pyramid& left, const Pyramid& right
     return first;
   }
 
-  const BothViews<cv::Mat1b> changed{changed_nodes(greys[0], sequence.views[0]),
-                                     changed_nodes(greys[1], sequence.views[1])};
+  BothViews<cv::Mat1b> changed;
+  for_both_sides([&](Side side) {
+    changed[side] = changed_nodes(greys[side == right_side], sequence.views[side == right_side]);
+  });
   const cv::Rect box = cv::boundingRect(changed.left | changed.right);
   if (box.empty()) return Forecast(sequence.forecast);
   const auto around = [&](int margin) {
@@ -105,7 +107,8 @@ std::optional<Forecast> forecast_frame(const Pyramid& left, const Pyramid& right
   std::optional<Forecast> fresh =
       run_networks(views.left.rows(area), views.right.rows(area), plan, progress);
   if (!fresh) return std::nullopt;
-  lean_on(Forecast(sequence.forecast), changed, area.start, *fresh);
+  if (cv::countNonZero(~changed.left) > 0)
+    lean_on(Forecast(sequence.forecast), changed, area.start, *fresh);
   const std::vector<cv::Mat> planes = fresh->planes();
   for (std::size_t k = 0; k < planes.size(); ++k) {
     sequence.forecast[k] =

@@ -7,6 +7,8 @@
 #include "stereo/learned/rough_match.h"
 #include "stereo/rows.h"
 
+#include <normprod/core/trim_heap.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include <cmath>
@@ -112,6 +114,7 @@ Buffer<Modes> match_nodes(const Strip& whole, DisparityRange range, const Plan& 
   const std::size_t width = whole.nodes().width;
   Buffer<Modes> modes(whole.nodes().area());
   for (const auto& [area, core] : node_bands(whole.size(), whole.range.count(), plan.budget)) {
+    if (area.size() < whole.size().height) trim_heap();
     const Strip strip = whole.rows(area);
     const cv::Range rows(area.start / node_side, area.end / node_side);
     const auto inputs = [&] {
@@ -136,6 +139,7 @@ std::optional<Forecast> match_pixels(const Strip& whole, cv::Size size,
                                      const Progress& progress) {
   Forecast forecast(size);
   for (const auto& [area, core] : pixel_bands(whole.size(), budget)) {
+    if (area.size() < whole.size().height) trim_heap();
     const Strip strip = whole.rows(area);
     const Modes* first =
         &all_modes[static_cast<std::size_t>(area.start / node_side) * strip.nodes().width];
@@ -163,7 +167,11 @@ std::optional<Forecast> match_views(const Pyramid& left, const Pyramid& right, D
   while (strided(range, stride).count() > most_labels || strided(size, stride).width > widest)
     stride *= 2;
   Strip strip = strip_at(stride);
-  Buffer<Modes> modes = match_nodes(strip, strided(range, stride), plan, progress.part(0, 0.6));
+  // The room that is kept for the forecast is still free.
+  Plan roomier = plan;
+  roomier.budget.fixed_bytes -=
+      std::min(plan.budget.fixed_bytes, Forecast::bytes_per_pixel * size.area());
+  Buffer<Modes> modes = match_nodes(strip, strided(range, stride), roomier, progress.part(0, 0.6));
   if (modes.empty()) return std::nullopt;
   while (true) {
     const double share = 0.4 / (stride * stride);
