@@ -125,8 +125,9 @@ void validate(const cv::Mat& left, const cv::Mat& right, const StereoOptions& op
 }
 
 struct StereoMatcher::Prepared {
-  Prepared(const cv::Mat& left, const cv::Mat& right, StereoOptions given, const Progress& progress)
-      : options(std::move(given)),
+  Prepared(const cv::Mat& left, const cv::Mat& right, const StereoOptions& given,
+           const Progress& progress)
+      : options(given),
         budget(stereo::budget_for(left, right, options)),
         size(left.size()),
         blank(stereo::blank_pixels(left)) {

@@ -68,7 +68,7 @@ void lean_on(const Forecast& earlier, const BothViews<cv::Mat1b>& changed, int t
 /// A copy, as a matcher or a copy of the sequence may still read `whole`.
 cv::Mat with_rows(const cv::Mat& whole, cv::Range rows, const cv::Mat& part) {
   if (rows.size() == whole.rows) return part;
-  const cv::Mat copy = whole.clone();
+  cv::Mat copy = whole.clone();
   part.copyTo(copy.rowRange(rows));
   return copy;
 }

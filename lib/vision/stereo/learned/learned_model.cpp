@@ -44,7 +44,8 @@ void fill_costs(const Forecast& forecast, int y, DisparityRange range, int label
       const float steepness = std::min(cost_of_width / widths[x], steepest);
       const float cost =
           std::min(steepness * distance(bests[x]), steepness * distance(rivals[x]) + handicaps[x]);
-      of_label[x] = static_cast<std::uint8_t>(static_cast<int>(std::min(cost, 254.0F) + 0.5F));
+      of_label[x] =
+          static_cast<std::uint8_t>(static_cast<int>(std::nearbyint(std::min(cost, 254.0F))));
     }
     for (int x = 0; x < width; ++x) costs[x * labels + label] = of_label[x];
   }
@@ -59,11 +60,13 @@ namespace normprod::stereo {
 
 HWY_EXPORT(fill_costs);
 
+namespace {
+
 /// Under a half, so that the map rounds to the labeling.
 constexpr float most_fraction = 0.499;
 
 /// That a pixel's best disparity lies within `tolerance` of the truth.
-static float probability(float sureness, float width, float tolerance) {
+float probability(float sureness, float width, float tolerance) {
   // Sureness alone is too high on wide blank parts, and too low on texture. The width tells which.
   constexpr float usual_width = 0.4;
   const float weighed = sureness * std::clamp(usual_width / width, 0.5F, 2.0F);
@@ -72,6 +75,8 @@ static float probability(float sureness, float width, float tolerance) {
   return weighed / (weighed + 1 - sureness) * share_within(tolerance) /
          share_within(Forecast::tolerance);
 }
+
+}  // namespace
 
 LearnedModel::LearnedModel(Forecast forecast, DisparityRange range, int window,
                            const Smoothness& smoothness, bool follow_edges)

@@ -34,9 +34,10 @@ struct Row {
 
 /// Sums the costs over each node's pixels in one row, into [node][kind][label]. Vectors run across
 /// the labels, and the last may overlap the one before.
-template <class D>
-HWY_FLATTEN void sum_row(D d, const Strip& strip, const Row& own, const Row& other, int y,
+template <int most_lanes>
+HWY_FLATTEN void sum_row(const Strip& strip, const Row& own, const Row& other, int y,
                          std::uint8_t* HWY_RESTRICT out) {
+  const hn::CappedTag<std::uint8_t, most_lanes> d;
   const std::array fine{own.fine.planes(), other.fine.planes()};
   const std::array wide{own.wide.planes(), other.wide.planes()};
   const std::array colour{own.colour.planes(), other.colour.planes()};
@@ -120,11 +121,8 @@ void pool_rows(const Strip& strip, const BothViews<cv::Mat1s>& blurred, cv::Rang
       own.describe(y);
       other.describe(y);
       std::uint8_t* out = &sums[y % node_side * pitch];
-      if (labels >= max_lanes) {
-        sum_row(hn::CappedTag<std::uint8_t, max_lanes>(), strip, own, other, y, out);
-      } else {
-        sum_row(hn::CappedTag<std::uint8_t, Strip::label_multiple>(), strip, own, other, y, out);
-      }
+      const auto sum = labels >= max_lanes ? sum_row<max_lanes> : sum_row<Strip::label_multiple>;
+      sum(strip, own, other, y, out);
     }
     for (int x = 0; x < width; ++x) {
       finish_node(&sums[x * NodeCosts::kinds * labels], pitch, labels,

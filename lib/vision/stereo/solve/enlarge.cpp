@@ -32,6 +32,7 @@ struct Between {
 cv::Mat1f enlarged(const cv::Mat1f& map, int stride, cv::Size size, float jump) {
   if (stride == 1) return map;
   std::vector<Between> columns;
+  columns.reserve(size.width);
   for (int x = 0; x < size.width; ++x) columns.emplace_back(x, stride, map.cols);
   cv::Mat1f wide(map.rows, size.width);
   for_rows(map.rows, [&, jump](int y) {
