@@ -85,7 +85,9 @@ FinalModel textbook_model(const Pair& pair, const StereoOptions& options) {
 /// After an interruption, the networks start again at a size that takes next to no time.
 FinalModel learned_model(const Pair& pair, const StereoOptions& options, MemoryBudget budget,
                          const Progress& progress) {
-  Plan plan{pair.findings.range, options.stride, options.sizes, options.smoothness.weight, budget};
+  // Nodes that are stiffer than in training grow sure of wrong disparities on blank parts.
+  const double weight = std::min(options.smoothness.weight, 1.0);
+  Plan plan{pair.findings.range, options.stride, options.sizes, weight, budget};
   std::optional<Forecast> forecast;
   if (!progress.stopped()) {
     forecast = options.sequence != nullptr

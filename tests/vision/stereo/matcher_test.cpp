@@ -78,6 +78,7 @@ TEST_CASE("the map is dense, sub-pixel and the same for any thread count") {
   CHECK(bad_1(left, right, {.stride = 2, .window = 6}) < 6);
   CHECK(bad_1(left, right, {.smoothness = {.weight = 0}, .sizes = 0}) > 15);
   CHECK(bad_1(left, right, {.smoothness = {.weight = 0}}) > 1.2 * bad_1(left, right));
+  CHECK(bad_1(left, right, {.smoothness = {.weight = 8, .truncation = 3}}) < 2.5);
   CHECK(bad_1(left, right, {.sizes = StereoOptions::max_sizes}) < 2.5);
 }
 

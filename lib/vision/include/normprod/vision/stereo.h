@@ -25,7 +25,7 @@ struct StereoOptions {
   /// With neither, the range is found from the pair. With the maximum alone, the minimum is 0.
   std::optional<int> min_disparity;
   std::optional<int> max_disparity;
-  /// The final model's. Its weight also scales the smoothness of the models before it.
+  /// The final model's. A weight below 1 also weakens the models before it.
   Smoothness smoothness{.penalty = Penalty::linear, .weight = 1, .truncation = 3};
   /// Without it, every edge of the final model has the weight 1.
   bool follow_contrast = true;
