@@ -13,8 +13,6 @@ namespace normprod::network {
 struct Extent {
   cv::Size size;
   int depth = 1;
-
-  bool operator==(const Extent&) const = default;
 };
 
 /// Channels in 16-bit fixed point, pixel by pixel. Each slice has a border of zeros one pixel wide.
@@ -52,7 +50,6 @@ class FeatureMap {
     return (rows * (extent.size.width + 2) + slack) * channels;
   }
 
-  Extent extent() const { return extent_; }
   cv::Size size() const { return extent_.size; }
   int depth() const { return extent_.depth; }
   int channels() const { return channels_; }

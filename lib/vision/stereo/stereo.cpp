@@ -69,17 +69,27 @@ struct FinalModel {
   int stride;
 };
 
+/// The pair as a model with this stride sees it.
+struct Shrunk {
+  Shrunk(const Pair& pair, int by)
+      : left(pair.left.from(by)),
+        right(pair.right.from(by)),
+        range(strided(pair.findings.range, by)),
+        stride(by) {}
+
+  Pyramid left;
+  Pyramid right;
+  DisparityRange range;
+  int stride;
+};
+
 FinalModel textbook_model(const Pair& pair, const StereoOptions& options) {
-  const int stride = options.stride;
-  Matching matching{left_side,
-                    pair.left.from(stride),
-                    pair.right.from(stride),
-                    strided(pair.findings.range, stride),
-                    1,
-                    true};
+  const Shrunk views(pair, options.stride);
+  Matching matching{
+      .own = views.left, .other = views.right, .range = views.range, .zero_least_cost = true};
   return {std::make_unique<TextbookModel>(std::move(matching), options.smoothness,
                                           options.follow_contrast),
-          stride};
+          views.stride};
 }
 
 /// After an interruption, the networks start again at a size that takes next to no time.
@@ -87,22 +97,21 @@ FinalModel learned_model(const Pair& pair, const StereoOptions& options, MemoryB
                          const Progress& progress) {
   // Nodes that are stiffer than in training grow sure of wrong disparities on blank parts.
   const double weight = std::min(options.smoothness.weight, 1.0);
-  Plan plan{pair.findings.range, options.stride, options.sizes, weight, budget};
+  Shrunk views(pair, options.stride);
   std::optional<Forecast> forecast;
   if (!progress.stopped()) {
+    const Plan plan{views.range, options.sizes, weight, budget};
     forecast = options.sequence != nullptr
-                   ? forecast_frame(pair.left, pair.right, plan, *options.sequence, progress)
-                   : run_networks(pair.left, pair.right, plan, progress);
+                   ? forecast_frame(views.left, views.right, plan, *options.sequence, progress)
+                   : run_networks(views.left, views.right, plan, progress);
   }
   if (!forecast) {
-    plan.stride = hasty_stride(pair.left.at(1).size(), plan);
-    plan.sizes = 1;
-    forecast = run_networks(pair.left, pair.right, plan, {});
+    views = Shrunk(pair, hasty_stride(pair.left.at(1).size(), pair.findings.range, options.stride));
+    forecast = run_networks(views.left, views.right, {views.range, 1, weight, budget}, {});
   }
-  return {
-      std::make_unique<LearnedModel>(std::move(forecast).value(), strided(plan.range, plan.stride),
-                                     options.window, options.smoothness, options.follow_contrast),
-      plan.stride};
+  return {std::make_unique<LearnedModel>(std::move(forecast).value(), views.range, options.window,
+                                         options.smoothness, options.follow_contrast),
+          views.stride};
 }
 
 }  // namespace

@@ -75,15 +75,13 @@ cv::Mat with_rows(const cv::Mat& whole, cv::Range rows, const cv::Mat& part) {
 
 }  // namespace
 
-std::optional<Forecast> forecast_frame(const Pyramid& left, const Pyramid& right, Plan plan,
+std::optional<Forecast> forecast_frame(const Pyramid& left, const Pyramid& right, const Plan& plan,
                                        StereoSequence& sequence, const Progress& progress) {
-  const BothViews<Pyramid> views{left.from(plan.stride), right.from(plan.stride)};
-  plan.range = strided(plan.range, std::exchange(plan.stride, 1));
-  const cv::Size size = views.left.at(1).size();
-  const std::vector greys{views.left.at(1).grey.clone(), views.right.at(1).grey.clone()};
+  const cv::Size size = left.at(1).size();
+  const std::vector greys{left.at(1).grey.clone(), right.at(1).grey.clone()};
   if (sequence.views.empty() || sequence.views[0].size() != size ||
       std::min(size.width, size.height) < node_side) {
-    std::optional<Forecast> first = run_networks(views.left, views.right, plan, progress);
+    std::optional<Forecast> first = run_networks(left, right, plan, progress);
     if (first) {
       sequence.views.assign(greys.begin(), greys.end());
       sequence.forecast = first->planes();
@@ -104,8 +102,7 @@ std::optional<Forecast> forecast_frame(const Pyramid& left, const Pyramid& right
   };
   const cv::Range core = around(reach);
   const cv::Range area = around(reach + context);
-  std::optional<Forecast> fresh =
-      run_networks(views.left.rows(area), views.right.rows(area), plan, progress);
+  std::optional<Forecast> fresh = run_networks(left.rows(area), right.rows(area), plan, progress);
   if (!fresh) return std::nullopt;
   if (cv::countNonZero(~changed.left) > 0)
     lean_on(Forecast(sequence.forecast), changed, area.start, *fresh);

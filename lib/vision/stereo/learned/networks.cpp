@@ -21,7 +21,7 @@ using network::FeatureMap;
 /// Past these the nodes are matched at half the size, which keeps the time linear in the pixels.
 constexpr int most_labels = 256;
 constexpr int widest = 4096;
-/// In rows. The node network sees further, but hardly uses it.
+/// In rows.
 constexpr int node_overlap = 48;
 constexpr int pixel_overlap = 16;
 /// Larger views show thin things better, and smaller ones blank parts. Height adds no labels.
@@ -195,26 +195,22 @@ Pyramid resized(const Pyramid& view, cv::Size size) {
 
 void check_room_for_networks(cv::Size size, MemoryBudget budget) { pixel_bands(size, budget); }
 
-int hasty_stride(cv::Size size, const Plan& plan) {
+int hasty_stride(cv::Size size, DisparityRange range, int stride) {
   constexpr double most_costs = 10e6;
-  int stride = plan.stride;
-  while (1.0 * strided(size, stride).area() * (strided(plan.range, stride).count() + 64) >
-         most_costs)
+  while (1.0 * strided(size, stride).area() * (strided(range, stride).count() + 64) > most_costs)
     stride *= 2;
   return stride;
 }
 
 std::optional<Forecast> run_networks(const Pyramid& left, const Pyramid& right, const Plan& plan,
                                      const Progress& progress) {
-  const BothViews<Pyramid> views{left.from(plan.stride), right.from(plan.stride)};
-  const cv::Size size = views.left.at(1).size();
-  const DisparityRange range = strided(plan.range, plan.stride);
+  const cv::Size size = left.at(1).size();
   std::vector<Forecast> forecasts;
   for (int k = 0; k < plan.sizes; ++k) {
     const cv::Size zoomed(cvCeil(size.width * zooms[k].x), cvCeil(size.height * zooms[k].y));
     std::optional<Forecast> forecast =
-        match_views(resized(views.left, zoomed), resized(views.right, zoomed),
-                    strided(range, 1.0 * size.width / zoomed.width), plan,
+        match_views(resized(left, zoomed), resized(right, zoomed),
+                    strided(plan.range, 1.0 * size.width / zoomed.width), plan,
                     progress.part(1.0 * k / plan.sizes, (k + 1.0) / plan.sizes));
     if (!forecast) break;
     forecasts.push_back(resized(*forecast, size));

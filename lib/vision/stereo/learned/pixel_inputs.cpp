@@ -211,7 +211,6 @@ HWY_AFTER_NAMESPACE();
 namespace normprod::stereo {
 namespace {
 
-constexpr int pixel_channels = 20;
 constexpr int node_channels = 16;
 
 /// For each column of the right view, the greatest disparity of the nodes of a row that land on it.
@@ -264,7 +263,7 @@ HWY_EXPORT(describe_pixels);
 std::vector<network::FeatureMap> pixel_inputs(const Strip& strip, const Buffer<Modes>& modes,
                                               const Buffer<Candidates>& candidates) {
   std::vector<network::FeatureMap> maps;
-  maps.emplace_back(strip.size() / 2, 4 * pixel_channels);
+  maps.emplace_back(strip.size() / 2, 4 * HWY_NAMESPACE::channels);
   maps.emplace_back(strip.nodes(), node_channels);
   for_bands(strip.nodes().height, [&](int first, int end) {
     HWY_DYNAMIC_DISPATCH(describe_pixels)

@@ -90,9 +90,8 @@ void warn_of_non_finite(const cv::Mat& image, Side side, StereoFindings& finding
                   side == left_side ? "get no disparity" : "cannot be matched"));
 }
 
-void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings) {
-  const std::optional<DisparityRange> found = coarse.range();
-  if (!found || !findings.views_match) return;
+void warn_of_range(const CoarseMatch& coarse, DisparityRange found, StereoFindings& findings) {
+  if (!findings.views_match) return;
   if (coarse.share_negative() > swapped_share) {
     findings.warnings.emplace_back(
         "Nearly all disparities are negative: swap the two images, unless the cameras converge.");
@@ -103,7 +102,7 @@ void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings) {
     findings.warnings.push_back(fmt::format(
         "The range of disparities, {} to {}, is too small: {:.0f}% of the scene lies outside it. "
         "Give about {} to {}, or no range at all.",
-        findings.range.min, findings.range.max, 100 * outside, found->min, found->max));
+        findings.range.min, findings.range.max, 100 * outside, found.min, found.max));
   }
 }
 

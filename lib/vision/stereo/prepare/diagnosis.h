@@ -15,6 +15,6 @@ void warn_of_alignment(Pair& pair, const Pyramid& original, const CoarseMatch& c
 void warn_of_non_finite(const cv::Mat& image, Side side, StereoFindings& findings);
 
 /// Of a pair that is swapped, and of a range that is too small.
-void warn_of_range(const CoarseMatch& coarse, StereoFindings& findings);
+void warn_of_range(const CoarseMatch& coarse, DisparityRange found, StereoFindings& findings);
 
 }  // namespace normprod::stereo

@@ -130,13 +130,12 @@ CoarseMatch align_in(StereoSequence& sequence, Pair& pair, const StereoOptions& 
 }
 
 /// Holds what this frame and the latest others showed.
-std::optional<DisparityRange> range_in(StereoSequence& sequence, const CoarseMatch& coarse,
+std::optional<DisparityRange> range_in(StereoSequence& sequence, std::optional<DisparityRange> own,
                                        bool views_match) {
   std::vector<DisparityRange>& ranges = sequence.ranges;
-  if (const std::optional<DisparityRange> own = coarse.range(); own && views_match)
-    ranges.push_back(*own);
+  if (own && views_match) ranges.push_back(*own);
   if (ranges.size() > StereoSequence::memory) ranges.erase(ranges.begin());
-  if (ranges.empty()) return coarse.range();
+  if (ranges.empty()) return own;
   return DisparityRange{std::ranges::min(ranges, {}, &DisparityRange::min).min,
                         std::ranges::max(ranges, {}, &DisparityRange::max).max};
 }
@@ -188,9 +187,10 @@ Pair inspect_pair(const cv::Mat& left, const cv::Mat& right, const StereoOptions
   warn_of_non_finite(left, left_side, pair.findings);
   warn_of_non_finite(right, right_side, pair.findings);
   const CoarseMatch coarse = align_in(sequence, pair, options, budget);
-  choose_range(range_in(sequence, coarse, pair.findings.views_match), options, left.cols,
+  const std::optional<DisparityRange> seen = coarse.range();
+  choose_range(range_in(sequence, seen, pair.findings.views_match), options, left.cols,
                pair.findings);
-  warn_of_range(coarse, pair.findings);
+  if (seen) warn_of_range(coarse, *seen, pair.findings);
   return pair;
 }
 

@@ -96,7 +96,7 @@ void halve(const cv::Mat_<T>& from, cv::Mat_<T>& to, int y) {
   if (pairs < to.cols) out[pairs] = static_cast<T>((upper[2 * pairs] + lower[2 * pairs]) / 2);
 }
 
-/// The mean of each square. OpenCV's resize does this in scalar code, at five times the time.
+/// The mean of each square. The last row and column are repeated to fill theirs.
 template <class T>
 void shrink(const cv::Mat_<T>& from, int stride, cv::Mat_<T> to) {
   std::vector<int> sums(static_cast<std::size_t>(to.cols) * stride);
